@@ -1,0 +1,58 @@
+"""Find out how the columns in your data lake are related, and why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tablekin.errors import NotFoundError, ReadError, StoreError, TablekinError, UsageError
+
+if TYPE_CHECKING:
+    from tablekin.api import match, read, relate
+    from tablekin.discovery.rows import Hit, Match
+    from tablekin.index.report import IndexedTable
+    from tablekin.lake import Lake
+    from tablekin.reading.table import Kind, Table
+    from tablekin.relations.algebra import Relation
+    from tablekin.views.results import Explanation, Results
+
+__version__ = "0.1.0"
+__all__ = [
+    "Explanation",
+    "Hit",
+    "IndexedTable",
+    "Kind",
+    "Lake",
+    "Match",
+    "NotFoundError",
+    "ReadError",
+    "Relation",
+    "Results",
+    "StoreError",
+    "Table",
+    "TablekinError",
+    "UsageError",
+    "match",
+    "read",
+    "relate",
+]
+
+# Imported on first use, so that `tablekin --help` does not wait for polars and numpy.
+_HOMES = {
+    "api": ("match", "read", "relate"),
+    "discovery.rows": ("Hit", "Match"),
+    "index.report": ("IndexedTable",),
+    "lake": ("Lake",),
+    "reading.table": ("Kind", "Table"),
+    "relations.algebra": ("Relation",),
+    "views.results": ("Explanation", "Results"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"tablekin.{module}"), name)
+    raise AttributeError(f"module 'tablekin' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

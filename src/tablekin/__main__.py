@@ -1,0 +1,5 @@
+"""Run as `python -m tablekin`."""
+
+from tablekin.cli.app import main
+
+main()

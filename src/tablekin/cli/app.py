@@ -1,0 +1,156 @@
+"""The `tablekin` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import tablekin as tk
+from tablekin.cli.options import AllOption, Format, FormatOption, LakeArgument, NoRefreshOption, StoreOption
+from tablekin.cli.output import note, show
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tablekin {tk.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find out how the columns in your data lake are related, and why.
+
+    \b
+    Example:
+      tablekin search examples/lake examples/university_report.csv
+    """
+
+
+@app.command()
+def index(
+    lake: LakeArgument,
+    rebuild: Annotated[bool, Option("--rebuild", help="Read every file again.")] = False,
+    full: AllOption = False,
+    output_format: FormatOption = Format.TABLE,
+    store: StoreOption = None,
+) -> None:
+    """Bring a lake's index up to date, and report on its files.
+
+    \b
+    Examples:
+      tablekin index examples/lake
+      tablekin index examples/lake --format csv
+    """
+    show(tk.Lake(lake, store).index(rebuild=rebuild), output_format, full)
+
+
+@app.command()
+def search(
+    lake: LakeArgument,
+    target: Annotated[
+        str | None, Argument(metavar="[TARGET]", help="A file, or the name of a table of the lake.")
+    ] = None,
+    columns: Annotated[
+        str | None, Option(metavar="NAMES", help="Column names, separated by commas, in place of TARGET.")
+    ] = None,
+    k: Annotated[int, Option("-k", "--k", min=1, help="How many tables to show.")] = 10,
+    full: AllOption = False,
+    output_format: FormatOption = Format.TABLE,
+    store: StoreOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Find the tables that can fill a target, and explain each column.
+
+    \b
+    Examples:
+      tablekin search examples/lake examples/university_report.csv
+      tablekin search examples/lake city_safety.csv -k 3
+      tablekin search examples/lake --columns "university, tuition, city"
+    """
+    if (target is None) == (columns is None):
+        raise tk.UsageError("Give either a TARGET or --columns, as in: tablekin search LAKE report.csv")
+    wanted = target if columns is None else [name for name in columns.split(",") if name.strip()]
+    show(tk.Lake(lake, store, refresh=not no_refresh).search(wanted, k), output_format, full)
+
+
+@app.command()
+def explain(
+    lake: LakeArgument,
+    left_table: Annotated[
+        str, Argument(metavar="LEFT_TABLE", help="A file, or the name of a table of the lake.")
+    ],
+    left_column: Annotated[str, Argument(metavar="LEFT_COLUMN")],
+    right_table: Annotated[str, Argument(metavar="RIGHT_TABLE")],
+    right_column: Annotated[str, Argument(metavar="RIGHT_COLUMN")],
+    output_format: FormatOption = Format.TABLE,
+    store: StoreOption = None,
+    no_refresh: NoRefreshOption = False,
+) -> None:
+    """Say how one column relates to another, step by step.
+
+    \b
+    Example:
+      tablekin explain examples/lake examples/university_report.csv Ranking regional_rankings.csv "Regional Rank"
+    """
+    opened = tk.Lake(lake, store, refresh=not no_refresh)
+    show(opened.explain((left_table, left_column), (right_table, right_column)), output_format)
+
+
+@app.command()
+def relate(
+    left: Annotated[str, Argument(metavar="LEFT", help="A column name.")],
+    right: Annotated[str, Argument(metavar="RIGHT", help="Another.")],
+    output_format: FormatOption = Format.TABLE,
+    store: StoreOption = None,
+) -> None:
+    """Say how two column names relate, from the names alone.
+
+    \b
+    Example:
+      tablekin relate "annual tuition fee" fee
+    """
+    show(tk.relate(left, right), output_format)
+
+
+@app.command()
+def match(
+    left: Annotated[str, Argument(metavar="LEFT", help="A file.")],
+    right: Annotated[str, Argument(metavar="RIGHT", help="The file in which to look for its columns.")],
+    k: Annotated[
+        int, Option("-k", "--k", min=1, help="How many candidates to show for each left column.")
+    ] = 1,
+    output_format: FormatOption = Format.TABLE,
+    store: StoreOption = None,
+) -> None:
+    """Match the columns of two files. It needs no index.
+
+    \b
+    Example:
+      tablekin match examples/university_report.csv examples/lake/university_rankings.csv
+    """
+    show(tk.match(left, right, k), output_format)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows would otherwise refuse the relation symbols.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="tablekin")
+    except tk.TablekinError as error:
+        note(f"Error: {error}")
+        sys.exit(2 if isinstance(error, tk.UsageError) else 1)

@@ -1,0 +1,1 @@
+"""Profiles become answers: the tables that can fill a target, and the columns that match."""

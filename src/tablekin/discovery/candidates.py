@@ -1,0 +1,47 @@
+"""Shortlist a lake's tables for a target, from the inverted lists and the tables' vectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tablekin.index.postings import telling_values
+from tablekin.index.profiles import Profiles
+from tablekin.index.ragged import Array, ranks_within
+from tablekin.index.snapshot import Snapshot
+from tablekin.language import vectors
+
+# The smallest hashes are a uniform sample, so a few of each column find the tables that share many.
+PROBED_VALUES = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Rarity:
+    """Inverse document frequencies, over the lake's tables, of the target's terms."""
+
+    terms: Array
+    weights: Array
+
+    def of(self, terms: Array) -> Array:
+        return np.asarray(self.weights[self.terms.searchsorted(terms)])
+
+
+def shortlist(snapshot: Snapshot, target: Profiles) -> tuple[Array, Rarity]:
+    """A rough score for each table of the lake, which is negative for those no longer in it."""
+    values = telling_values(target.columns)
+    fields = [target.columns.name_words.items, target.columns.words.items]
+    fields.append(values.items[ranks_within(values.owners) < PROBED_VALUES])
+    terms = np.unique(np.concatenate(fields))
+    positions, tables = snapshot.tables_with(terms)
+    weights = 1 + np.log((snapshot.live.sum() + 1) / (np.bincount(positions, minlength=len(terms)) + 1))
+
+    # Rounding keeps the order from depending on where a table lies in the store.
+    scores = np.maximum(
+        snapshot.vectors @ vectors.unit(target.tables.vectors[0].astype(np.float32)), 0
+    ).round(4)
+    for field in filter(len, fields):
+        wanted = np.zeros(len(terms))
+        wanted[terms.searchsorted(field)] = 1
+        wanted *= weights**2
+        # The root of the share of the target's terms that a table holds: a few rare ones already count.
+        scores = scores + np.sqrt(np.bincount(tables, wanted[positions], len(scores)) / wanted.sum()) / 2
+    return np.where(snapshot.live, scores, -1), Rarity(terms, weights.astype(np.float32))

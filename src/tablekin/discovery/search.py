@@ -1,0 +1,119 @@
+"""Find the tables of a lake that can fill a target, and explain each column."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tablekin.discovery.alignment import Aligned, align
+from tablekin.discovery.candidates import shortlist
+from tablekin.discovery.ranking import score_tables
+from tablekin.discovery.rows import Hit, Match
+from tablekin.discovery.similarity import combine, gather_evidence
+from tablekin.index.ragged import Array
+from tablekin.index.snapshot import Snapshot
+from tablekin.relations.columns import ProfiledTable
+from tablekin.relations.values import overlap
+
+# Beyond the k that are wanted: tables that are scored column by column, and tables that are explained.
+SPARE_CANDIDATES, SPARE_EXPLAINED = 30, 3
+# The part of a score that is earned by columns shown to fill the target's. Resemblance is the rest.
+FILLING_SHARE = 0.2
+UNNAMED_TARGET = "the target"
+COMMONPLACE_WEIGHT = 0.3
+NEAR_COPY = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """The hits, and the number of shortlisted tables that were passed over for sharing only coincidences."""
+
+    hits: list[Hit]
+    coincidences: int = 0
+
+
+def _best(snapshot: Snapshot, scores: Array, count: int) -> Array:
+    """The numbers of the best tables, ascending. Names break ties, so the store's layout never matters."""
+    threshold = max(np.partition(scores, -count)[-count] if count < len(scores) else 0, 0)
+    tables = sorted(
+        np.flatnonzero(scores >= threshold).tolist(),
+        key=lambda table: (-scores[table], snapshot.names[table]),
+    )
+    return np.sort(np.array(tables[:count], np.intp))
+
+
+def is_near_copy(left: ProfiledTable, right: ProfiledTable) -> bool:
+    """Whether nearly all columns of each have a twin of the same name, with nearly the same values."""
+    width = max(len(left.columns), len(right.columns))
+    if not left.rows or min(left.rows, right.rows) < NEAR_COPY * max(left.rows, right.rows):
+        return False
+    twins = {column.name.casefold(): column for column in right.columns}
+    allowed = width * (1 - NEAR_COPY) + 1e-9 - (width - len(left.columns))
+    for column in left.columns:
+        twin = twins.get(column.name.casefold())
+        if twin is None or overlap(column, twin).shared < NEAR_COPY * max(column.distinct, twin.distinct):
+            allowed -= 1
+        if allowed < 0:
+            return False
+    return True
+
+
+def _is_coincidence(target: ProfiledTable, table: ProfiledTable, aligned: list[Aligned]) -> bool:
+    if all(column.is_commonplace for column in target.columns):
+        return False
+    return all(
+        target.columns[pair.left].is_commonplace and table.columns[pair.right].is_commonplace
+        for pair in aligned
+    )
+
+
+def _hit(
+    target: ProfiledTable, table: ProfiledTable, aligned: list[Aligned], resemblance: float, weights: Array
+) -> Hit:
+    matches = tuple(
+        Match(
+            target.headers[p.left], table.headers[p.right], p.inference.relation, p.score, p.inference.steps
+        )
+        for p in aligned
+    )
+    filling = [pair for pair, match in zip(aligned, matches, strict=True) if match.fills]
+    covered = float(sum(weights[pair.left] * pair.score for pair in filling) / weights.sum())
+    score = round((1 - FILLING_SHARE) * resemblance + FILLING_SHARE * covered, 4)
+    return Hit(table.name, score, matches, len(filling), len(target.columns), table.rows, None)
+
+
+def _mark_copies(target: ProfiledTable, ranked: list[tuple[Hit, ProfiledTable]]) -> list[Hit]:
+    hits, originals = [], [target]
+    for hit, table in ranked:
+        original = next((other for other in originals if is_near_copy(other, table)), None)
+        if original is None:
+            originals.append(table)
+        hits.append(replace(hit, near_copy_of=original.name or UNNAMED_TARGET) if original else hit)
+    return hits
+
+
+def search(snapshot: Snapshot, target: ProfiledTable, k: int, excluded: int | None = None) -> Found:
+    if snapshot.live.sum() <= (excluded is not None):
+        return Found([])
+    rough, rarity = shortlist(snapshot, target.profiles)
+    if excluded is not None:
+        rough[excluded] = -1
+    numbers = _best(snapshot, rough, k + SPARE_CANDIDATES)
+    candidates, wanted = snapshot.take(numbers), target.profiles.columns
+    evidence = gather_evidence(wanted, candidates.columns, rarity)
+    similarity = combine(evidence, wanted, candidates.columns)
+    weights = np.array([COMMONPLACE_WEIGHT if column.is_commonplace else 1.0 for column in target.columns])
+    scores = score_tables(target.profiles, candidates, similarity, weights, rarity).round(4).tolist()
+
+    explained: list[tuple[Hit, ProfiledTable]] = []
+    coincidences = 0
+    for row in sorted(range(len(numbers)), key=lambda row: (-scores[row], snapshot.names[numbers[row]])):
+        if len(explained) == k + SPARE_EXPLAINED:
+            break
+        table, columns = ProfiledTable(candidates.one(row)), slice(*candidates.bounds[row : row + 2])
+        aligned = align(target, table, similarity[:, columns], evidence.containment[:, columns])
+        if aligned and _is_coincidence(target, table, aligned):
+            coincidences += 1
+        elif aligned:
+            explained.append((_hit(target, table, aligned, scores[row], weights), table))
+    explained.sort(key=lambda found: (-found[0].score, found[0].table))
+    return Found(_mark_copies(target, explained[:k]), coincidences)

@@ -1,0 +1,44 @@
+"""The errors that tablekin raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class TablekinError(Exception):
+    """Base of every error caused by the input rather than by a bug."""
+
+
+class ReadError(TablekinError):
+    """A source could not be read as a table."""
+
+
+class StoreError(TablekinError):
+    """The index could not be opened or written."""
+
+
+class UsageError(TablekinError, ValueError):
+    """An argument is not one that the call accepts."""
+
+
+class NotFoundError(TablekinError, LookupError):
+    """A table or column does not exist."""
+
+    @classmethod
+    def among(cls, message: str, wanted: str, known: Iterable[str]) -> "NotFoundError":
+        """Add the closest of the known names to the message, or the first few when none is close."""
+        names = {name.casefold(): name for name in known}
+        wanted = wanted.casefold()
+        containing = sorted((name for name in names if wanted in name), key=len)
+        close = list(dict.fromkeys(difflib.get_close_matches(wanted, names, cutoff=0.7) + containing))[:3]
+        if close:
+            return cls(f"{message} Did you mean {' or '.join(repr(names[name]) for name in close)}?")
+        if not names:
+            return cls(message)
+        first = ", ".join(map(repr, list(names.values())[:8]))
+        return cls(f"{message} Choose from {first}{', ...' if len(names) > 8 else '.'}")
+
+
+def require_positive(name: str, value: int) -> None:
+    if not isinstance(value, Integral) or value < 1:
+        raise UsageError(f"{name} must be a whole number of 1 or more, not {value!r}.")

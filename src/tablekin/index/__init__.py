@@ -1,0 +1,1 @@
+"""A table becomes column profiles, which are stored and kept fresh."""

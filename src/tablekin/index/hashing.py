@@ -1,0 +1,63 @@
+"""Stable 64-bit hashes of values and words. Stored indexes depend on them, so polars' own will not do.
+
+The lowest bit of a value's hash marks it as commonplace: a small or round number, a calendar day, a flag.
+Unrelated columns share such values all the time, so they never carry a match.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from tablekin.reading.styles import MISSING_AMONG_VALUES, TRUTH
+
+Hashes = NDArray[np.uint64]
+COMMONPLACE = np.uint64(1)
+TELLING_DIGITS = 5
+SECONDS_A_DAY = 86_400
+# Each kind of term has its own seed, so that they can share one inverted list.
+VALUE, WORD, NAME_WORD, SHAPE = range(4)
+_COMMONPLACE_TEXT = [*TRUTH, *MISSING_AMONG_VALUES, "all", "total", "other", "others"]
+
+
+def hash_texts(texts: Sequence[str], seed: int) -> Hashes:
+    return np.fromiter((xxh3_64_intdigest(text.encode(), seed) for text in texts), np.uint64, len(texts))
+
+
+def _marked(hashes: Hashes, commonplace: NDArray[np.bool_]) -> Hashes:
+    return (hashes & ~COMMONPLACE) | commonplace
+
+
+def _scramble(numbers: NDArray[np.float64], seed: int) -> Hashes:
+    """SplitMix64 of each float's bits; adding zero makes -0.0 and 0.0 one value."""
+    bits = (numbers + 0.0).view(np.uint64) + np.uint64(0x9E3779B97F4A7C15 + seed)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def hash_numbers(numbers: NDArray[np.float64]) -> Hashes:
+    with np.errstate(all="ignore"):
+        leading = numbers * 10 ** (TELLING_DIGITS - 2 - np.floor(np.log10(np.abs(numbers))))
+        return _marked(_scramble(numbers, 0), ~(np.abs(leading - np.round(leading)) > 1e-7))
+
+
+def hash_moments(seconds: NDArray[np.float64]) -> Hashes:
+    return _marked(_scramble(seconds, 1), seconds % (SECONDS_A_DAY / 24) == 0)
+
+
+def hash_cells(cells: pl.Series) -> Hashes:
+    """Text without regard to letter case. A code that is a plain whole number hashes as that number."""
+    lower = cells.str.to_lowercase()
+    commonplace = (lower.str.len_chars() < 2) | lower.is_in(_COMMONPLACE_TEXT)
+    hashes = _marked(hash_texts(lower.to_list(), VALUE), commonplace.to_numpy())
+    whole = lower.str.contains("^(?:0|[1-9][0-9]{0,14})$")
+    hashes[whole.to_numpy()] = hash_numbers(lower.filter(whole).cast(pl.Float64).to_numpy())
+    return hashes
+
+
+def is_telling(hashes: Hashes) -> NDArray[np.bool_]:
+    telling: NDArray[np.bool_] = (hashes & COMMONPLACE) == 0
+    return telling

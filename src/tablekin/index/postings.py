@@ -1,0 +1,41 @@
+"""Inverted lists: for each hashed value or word, the columns that hold it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tablekin.index import hashing
+from tablekin.index.profiles import Columns, Rows
+from tablekin.index.ragged import Array, Positions, Ragged
+
+
+def telling_values(columns: Columns) -> Ragged:
+    """Each column's values without the commonplace ones."""
+    keep = hashing.is_telling(columns.values.items)
+    return Ragged(columns.values.items[keep], np.concatenate([[0], np.cumsum(keep)])[columns.values.bounds])
+
+
+@dataclass(frozen=True)
+class Postings(Rows):
+    """Sorted distinct terms, each with its list of columns."""
+
+    terms: Array
+    columns: Ragged
+
+    @classmethod
+    def of(cls, *fields: Ragged) -> "Postings":
+        terms = np.concatenate([field.items for field in fields])
+        order = np.argsort(terms)
+        terms = terms[order]
+        starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1]))[: len(terms)]
+        owners = np.concatenate([field.owners for field in fields]).astype(np.uint32)
+        return cls(terms[starts], Ragged(owners[order], np.append(starts, len(terms))))
+
+    def find(self, terms: Array) -> tuple[Positions, Array]:
+        """Every occurrence of the terms: its position in `terms`, and the column that holds it."""
+        if not len(self.terms):
+            return np.empty(0, np.intp), np.empty(0, np.uint32)
+        rows = self.terms.searchsorted(terms)
+        found = np.flatnonzero(self.terms.take(rows, mode="clip") == terms)
+        lists = self.columns.gather(rows[found])
+        return np.repeat(found, lists.lengths), lists.items

@@ -1,0 +1,141 @@
+"""A segment: some of a lake's sources, with their profiles and inverted lists. It never changes once written."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from tablekin.index import arrayfile
+from tablekin.index.postings import Postings, telling_values
+from tablekin.index.profiles import Columns, Profiles, Rows, Tables
+from tablekin.index.ragged import Array, Ragged
+
+SomeRows = TypeVar("SomeRows", bound=Rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What came of reading one table of a source. `reason` is None if it has a profile."""
+
+    source: str
+    version: str
+    table: str
+    reason: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Catalog(Rows):
+    """Entries as arrays. Those with `has_profile` are in the order of the segment's tables."""
+
+    sources: Ragged
+    versions: Ragged
+    tables: Ragged
+    has_profile: Array
+    remarks: Ragged  # the reason and the notes as JSON, or nothing
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry]) -> "Catalog":
+        return cls(
+            Ragged.of_texts(entry.source for entry in entries),
+            Ragged.of_texts(entry.version for entry in entries),
+            Ragged.of_texts(entry.table for entry in entries),
+            np.array([entry.reason is None for entry in entries], bool),
+            Ragged.of_texts(json.dumps([e.reason, *e.notes]) if e.reason or e.notes else "" for e in entries),
+        )
+
+    def entries(self) -> list[Entry]:
+        texts = zip(
+            *(part.texts() for part in (self.sources, self.versions, self.tables, self.remarks)), strict=True
+        )
+        entries = []
+        for source, version, table, remarks in texts:
+            reason, *notes = json.loads(remarks) if remarks else [None]
+            entries.append(Entry(source, version, table, reason, tuple(notes)))
+        return entries
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Sources that have been read. `profiles` is None if none of them held a table."""
+
+    catalog: Catalog
+    profiles: Profiles | None
+
+    @property
+    def size(self) -> int:
+        """Roughly its size in bytes."""
+        columns = self.profiles.columns if self.profiles else None
+        return 0 if columns is None else 20 * len(columns.values.items) + 2000 * len(columns.kinds)
+
+    @classmethod
+    def join(cls, batches: Sequence["Batch"]) -> "Batch":
+        profiles = [batch.profiles for batch in batches if batch.profiles]
+        return cls(
+            Catalog.join([batch.catalog for batch in batches]), Profiles.join(profiles) if profiles else None
+        )
+
+
+def _flatten(prefix: str, rows: Rows) -> dict[str, Array]:
+    arrays = {}
+    for name, part in rows.parts().items():
+        if isinstance(part, Ragged):
+            arrays[f"{prefix}.{name}.bounds"] = part.bounds
+        arrays[f"{prefix}.{name}"] = part.items if isinstance(part, Ragged) else part
+    return arrays
+
+
+def _unflatten(prefix: str, kind: type[SomeRows], arrays: Mapping[str, Array]) -> SomeRows:
+    keys = [f"{prefix}.{field.name}" for field in fields(kind)]
+    return kind(
+        *(Ragged(arrays[k], arrays[f"{k}.bounds"]) if f"{k}.bounds" in arrays else arrays[k] for k in keys)
+    )
+
+
+def write_segment(path: Path, batch: Batch) -> None:
+    arrays = _flatten("catalog", batch.catalog)
+    if batch.profiles:
+        columns = batch.profiles.columns
+        postings = Postings.of(telling_values(columns), columns.words, columns.name_words)
+        arrays |= _flatten("tables", batch.profiles.tables) | _flatten("columns", columns)
+        arrays |= _flatten("postings", postings)
+    arrayfile.write(path, arrays)
+
+
+@dataclass(frozen=True)
+class Segment:
+    """An open segment. `dropped` lists the entries whose sources have since changed or gone."""
+
+    file: str
+    catalog: Catalog
+    profiles: Profiles | None
+    postings: Postings | None
+    dropped: frozenset[int] = frozenset()
+
+    @classmethod
+    def open(cls, path: Path, dropped: frozenset[int] = frozenset()) -> "Segment":
+        arrays = arrayfile.read(path)
+        catalog = _unflatten("catalog", Catalog, arrays)
+        if not catalog.has_profile.any():
+            return cls(path.name, catalog, None, None, dropped)
+        profiles = Profiles(_unflatten("tables", Tables, arrays), _unflatten("columns", Columns, arrays))
+        return cls(path.name, catalog, profiles, _unflatten("postings", Postings, arrays), dropped)
+
+    @cached_property
+    def live_entries(self) -> Array:
+        live = np.ones(len(self.catalog.has_profile), bool)
+        live[list(self.dropped)] = False
+        return live
+
+    @cached_property
+    def live_tables(self) -> Array:
+        return np.asarray(self.live_entries[self.catalog.has_profile])
+
+    def live(self) -> Batch:
+        tables = np.flatnonzero(self.live_tables)
+        profiles = self.profiles.take(tables) if self.profiles and len(tables) else None
+        return Batch(self.catalog.take(np.flatnonzero(self.live_entries)), profiles)

@@ -1,0 +1,77 @@
+"""One version of the index, as questions see it: its tables are numbered straight through its segments."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from tablekin.index.profiles import Profiles
+from tablekin.index.ragged import Array, bounds_of
+from tablekin.index.segment import Entry
+from tablekin.index.store import Version
+from tablekin.language import vectors
+
+
+class Snapshot:
+    def __init__(self, version: Version) -> None:
+        self._version = version
+        filled = [segment for segment in version.segments if segment.profiles]
+        self._profiles = [segment.profiles for segment in filled if segment.profiles]
+        self._postings = [segment.postings for segment in filled if segment.postings]
+        self._starts = bounds_of([len(profiles) for profiles in self._profiles])
+        self.live: Array = np.concatenate([np.empty(0, bool), *(segment.live_tables for segment in filled)])
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for profiles in self._profiles for name in profiles.tables.names.texts()]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {self.names[table]: table for table in np.flatnonzero(self.live).tolist()}
+
+    @cached_property
+    def vectors(self) -> Array:
+        return vectors.unit(
+            np.concatenate([profiles.tables.vectors for profiles in self._profiles], dtype=np.float32)
+        )
+
+    @cached_property
+    def widths(self) -> Array:
+        return np.concatenate([profiles.tables.widths for profiles in self._profiles])
+
+    def entries(self) -> Iterator[tuple[Entry, int | None, int | None]]:
+        """Every live entry, with its table's rows and columns if it has a profile."""
+        for segment in self._version.segments:
+            tables = segment.profiles.tables if segment.profiles else None
+            sizes = zip(tables.rows.tolist(), tables.widths.tolist(), strict=True) if tables else iter(())
+            for entry, is_live in zip(segment.catalog.entries(), segment.live_entries.tolist(), strict=True):
+                size = next(sizes) if entry.reason is None else (None, None)
+                if is_live:
+                    yield entry, *size
+
+    @cached_property
+    def skipped(self) -> int:
+        return sum(
+            int((segment.live_entries & ~segment.catalog.has_profile).sum())
+            for segment in self._version.segments
+        )
+
+    def one(self, table: int) -> Profiles:
+        segment = int(self._starts.searchsorted(table, "right")) - 1
+        return self._profiles[segment].one(table - self._starts[segment])
+
+    def take(self, tables: Array) -> Profiles:
+        """The profiles of tables, whose numbers must ascend."""
+        groups = np.split(tables, tables.searchsorted(self._starts[1:-1]))
+        parts = zip(self._profiles, groups, self._starts, strict=False)
+        return Profiles.join([profiles.take(group - start) for profiles, group, start in parts if len(group)])
+
+    def tables_with(self, terms: Array) -> tuple[Array, Array]:
+        """Each pair of a term (its position in `terms`) and a live table that holds it, once."""
+        pairs = [np.empty(0, np.int64)]
+        for profiles, postings, start in zip(self._profiles, self._postings, self._starts, strict=False):
+            positions, columns = postings.find(terms)
+            pairs.append(positions * len(self.live) + profiles.owners[columns] + start)
+        ordered = np.sort(np.concatenate(pairs))
+        positions, tables = np.divmod(ordered[np.diff(ordered, prepend=-1) != 0], len(self.live))
+        return positions[self.live[tables]], tables[self.live[tables]]

@@ -1,0 +1,1 @@
+"""A name becomes tokens, phrases, senses and a vector."""

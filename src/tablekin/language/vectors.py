@@ -1,0 +1,60 @@
+"""Static token vectors distilled from MiniLM: a text's vector is the sum of its tokens' vectors."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from tablekin.language import lexicon
+
+Floats = NDArray[np.float32]
+DIMENSIONS = 256
+
+
+@cache
+def _model() -> tuple[Tokenizer, NDArray[np.int8], Floats]:
+    with np.load(lexicon.DATA / "vectors.npz") as stored:
+        return Tokenizer.from_buffer(stored["tokenizer"].tobytes()), stored["vectors"], stored["scales"]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale each vector to length one; a zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
+
+
+def embed(texts: Sequence[Sequence[str]], weights: Floats | None = None) -> Floats:
+    """One unit vector for each list of lower-case words. `weights` has an entry for every word."""
+    _, vectors, scales = _model()
+    flat = list(chain.from_iterable(texts))
+    tokens = list(map(_token_ids, flat))
+    repeats = np.fromiter(map(len, tokens), np.intp, len(flat))
+    ids = np.fromiter(chain.from_iterable(tokens), np.intp)
+    factors = scales[ids] if weights is None else scales[ids] * np.repeat(weights, repeats)
+    word_bounds = np.cumsum([0, *map(len, texts)])
+    bounds = np.concatenate([[0], np.cumsum(repeats)])[word_bounds].tolist()
+    sums = np.zeros((len(texts), DIMENSIONS), np.float32)
+    for row, (start, end) in enumerate(pairwise(bounds)):
+        if end > start:
+            sums[row] = factors[start:end] @ vectors[ids[start:end]].astype(np.float32)
+    return unit(sums)
+
+
+@lru_cache(4 * lexicon.CACHED_WORDS)
+def _token_ids(word: str) -> tuple[int, ...]:
+    tokenizer = _model()[0]
+    unknown = tokenizer.token_to_id("[UNK]")
+    return tuple(token.id for token in tokenizer.model.tokenize(word) if token.id != unknown)
+
+
+@lru_cache(lexicon.CACHED_WORDS)
+def _phrase_vector(phrase: str) -> Floats:
+    return np.asarray(embed([phrase.split()])[0])
+
+
+def similarity(left: str, right: str) -> float:
+    """The cosine of two lower-case phrases. It proves no equivalence: opposites score high too."""
+    return float(_phrase_vector(left) @ _phrase_vector(right))

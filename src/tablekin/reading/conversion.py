@@ -1,0 +1,39 @@
+"""Give the columns of a raw table their kinds and values."""
+
+import polars as pl
+
+from tablekin.reading import kinds, survey
+from tablekin.reading.cells import stack
+from tablekin.reading.styles import Style, parse
+from tablekin.reading.table import RawTable, Table
+
+
+def _telling_cells(column: pl.Series) -> pl.Series:
+    """All cells of a text column. Of a typed one only its extremes matter: is it empty, is it too long?"""
+    if column.dtype == pl.String:
+        return column
+    return column.gather([row for row in (column.arg_min(), column.arg_max()) if row is not None])
+
+
+def styles_of(raw: RawTable) -> list[Style]:
+    """Decide the styles from all cells, holding one piece of the table at a time."""
+    counts = [survey.count(stack([_telling_cells(c) for c in piece]), piece.width) for piece in raw.pieces()]
+    return kinds.decide(raw.head.schema, sum(counts[1:], counts[0]))
+
+
+def apply(piece: pl.DataFrame, styles: list[Style]) -> pl.DataFrame:
+    return pl.DataFrame(
+        [
+            parse(column.str.strip_chars(), style.spelling).cast(style.dtype).alias(column.name)
+            if column.dtype == pl.String
+            else column
+            for column, style in zip(piece, styles, strict=True)
+        ]
+    )
+
+
+def typed(raw: RawTable) -> Table:
+    whole = RawTable(raw.name, pl.concat(raw.pieces()))
+    styles, names = styles_of(whole), raw.head.columns
+    column_kinds = {name: style.kind for name, style in zip(names, styles, strict=True)}
+    return Table(raw.name, apply(whole.head, styles), column_kinds, raw.notes + kinds.notes_on(names, styles))

@@ -1,0 +1,70 @@
+"""Take in tables whose columns already have types: Parquet files, and polars, pandas or Arrow frames."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tablekin.errors import UsageError
+from tablekin.reading.kinds import declared_style
+from tablekin.reading.table import RawTable, unique_names
+
+
+def _simple(column: pl.Series) -> pl.Series:
+    """A number, date, flag or text column, whatever the type that came in."""
+    dtype = column.dtype
+    if dtype == pl.String or declared_style(dtype):
+        return column.cast(pl.Float64) if dtype.is_decimal() else column
+    if isinstance(dtype, pl.Duration):
+        return column.dt.total_seconds(fractional=True)
+    if dtype == pl.Binary:
+        return column.bin.encode("hex")
+    if dtype.is_nested() or dtype == pl.Object:
+        spelled = [
+            None if cell is None else json.dumps(cell, default=str, ensure_ascii=False)
+            for cell in column.to_list()
+        ]
+        return pl.Series(column.name, spelled, pl.String)
+    return column.cast(pl.String)
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Column by column, since pandas allows repeated names and mixed cells, and pyarrow may be absent."""
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = []
+    for name, (_, column) in zip(
+        unique_names([str(name) for name in frame.columns]), frame.items(), strict=True
+    ):
+        if getattr(column.dtype, "tz", None):
+            column = column.dt.tz_convert(None)
+        if type(column.dtype).__module__.startswith("numpy") and column.dtype.kind in "biufMm":
+            values = column.to_numpy()
+            columns.append(
+                pl.Series(
+                    name, values.astype(f"{values.dtype.kind}8[us]") if values.dtype.kind in "Mm" else values
+                )
+            )
+        else:
+            cells = column.astype("string").to_numpy(dtype=object, na_value=None)
+            columns.append(pl.Series(name, cells.tolist(), pl.String))
+    return pl.DataFrame(columns)
+
+
+def from_frame(frame: Any, name: str) -> RawTable:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    elif type(frame).__module__.startswith("pandas") and hasattr(frame, "columns"):
+        frame = _from_pandas(frame)
+    elif not isinstance(frame, pl.DataFrame):
+        if not hasattr(frame, "__arrow_c_stream__"):
+            raise UsageError(
+                f"Expected a path or a polars, pandas or Arrow frame, not {type(frame).__name__}."
+            )
+        frame = pl.DataFrame(frame)
+    return RawTable(name, pl.DataFrame([_simple(column) for column in frame]))
+
+
+def read_parquet(path: Path, name: str) -> RawTable:
+    return from_frame(pl.read_parquet(path, glob=False), name)

@@ -1,0 +1,41 @@
+"""Numbers as people write them: currency, thousands marks, decimal commas, percentages, accounting signs."""
+
+import polars as pl
+
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF)"
+_GROUP_MARKS = "' \u00a0\u202f’"
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    # Groups of two before the last three are Indian lakhs and crores.
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{_GROUP_MARKS}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+    digits = rf"(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
+    amount = rf"(?:{_CURRENCY}\s?)?{digits}(?:\s?(?:%|{_CURRENCY}))?"
+    signed = rf"[-+−–]?\s?{amount}|{_CURRENCY}\s?[-−]{digits}|{amount}-|(?:{_CURRENCY}\s?)?\({amount}\)"
+    return rf"^(?:{signed})$".replace(r"\d", "[0-9]")
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def parse_plain(cells: pl.Series) -> pl.Series:
+    """Numbers as a program writes them; null for anything else."""
+    return cells.cast(pl.Float64, strict=False).fill_nan(None)
+
+
+def parse_written(cells: pl.Series, decimal: str) -> pl.Series:
+    """Numbers with the given decimal mark, however decorated; null for anything else."""
+    parsed = (
+        parse_plain(cells) if decimal == "." else pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
+    )
+    rows = parsed.is_null().arg_true()
+    rows = rows.filter(cells.gather(rows).str.contains(_PATTERNS[decimal]))
+    if rows.is_empty():
+        return parsed
+    cell = pl.first()
+    digits = cell.str.replace_all(rf"{_CURRENCY}|^[-+]|-$|[^0-9eE+\-{decimal}]", "")
+    size = digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).abs()
+    negative = cell.str.contains(r"^[^0-9]*[-−–(]|-$")
+    return parsed.scatter(
+        rows, cells.gather(rows).to_frame().select(pl.when(negative).then(-size).otherwise(size)).to_series()
+    )

@@ -1,0 +1,102 @@
+"""Count, for each column, the cells that each spelling could explain. Counts of pieces add up."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tablekin.reading.dates import parse_dates
+from tablekin.reading.numbers import parse_plain, parse_written
+from tablekin.reading.styles import MISSING, MISSING_AMONG_VALUES, TRUTH
+
+# Beyond this a float cannot hold every whole number.
+LARGEST_EXACT = 2.0**53
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """Counts of a column's non-blank cells."""
+
+    cells: int
+    missing: int  # marks that mean "missing" anywhere
+    missing_among_values: int
+    point: int  # numbers, with a decimal point
+    comma: int  # numbers, with a decimal comma
+    point_fractions: int
+    comma_fractions: int
+    either_mark: int  # numbers both ways, but different ones: 1,250
+    zero_padded: int
+    too_long: int  # whole numbers that a float would round
+    day_first: int
+    month_first: int
+    either_order: int  # dates both ways, but different ones: 03/04/2023
+    with_time: int
+    truth: int
+    truth_letters: int
+    code_like: int
+    two_capitals: int
+
+
+FIELDS = [field.name for field in fields(Survey)]
+Counts = NDArray[np.int64]
+
+
+def _flags_of_plain_numbers(cells: pl.DataFrame) -> pl.DataFrame:
+    cell, size = pl.col("cell"), pl.col("plain").abs()
+    point = cell.str.find(".", literal=True)
+    whole = point.is_null() & (size == size.floor()) & size.is_finite()
+    could_be_thousands = ((cell.str.len_bytes() - point == 4) & size.is_between(1, 999.999)).fill_null(False)
+    return cells.select(
+        point=pl.lit(True),
+        comma=point.is_null() | could_be_thousands,
+        point_fractions=~whole,
+        either_mark=could_be_thousands,
+        zero_padded=point.is_null() & cell.str.starts_with("0") & (cell != "0"),
+        too_long=whole & (size >= LARGEST_EXACT) & (cell.str.len_bytes() > 15),
+    )
+
+
+def _flags_of_other_cells(cells: pl.Series) -> pl.DataFrame:
+    day_first, month_first = parse_dates(cells)
+    read = pl.DataFrame(
+        {"cell": cells, "day_first": day_first, "month_first": month_first}
+        | {"point": parse_written(cells, "."), "comma": parse_written(cells, ",")}
+    ).with_columns(short=pl.col("cell").str.head(15).str.to_lowercase())
+    cell, short = pl.col("cell"), pl.col("short")
+    return read.select(
+        pl.col("point", "comma", "day_first", "month_first").is_not_null(),
+        missing=cell.is_in(MISSING),
+        missing_among_values=short.is_in(MISSING_AMONG_VALUES),
+        point_fractions=pl.col("point").is_not_null() & cell.str.contains(r"\.|[0-9]{16}|[eE]"),
+        comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|[0-9]{16}|[eE]"),
+        either_mark=pl.col("point") != pl.col("comma"),
+        either_order=pl.col("day_first") != pl.col("month_first"),
+        with_time=cell.str.contains(":", literal=True),
+        truth=short.is_in(list(TRUTH)),
+        truth_letters=short.is_in([word for word in TRUTH if len(word) == 1]),
+        code_like=cell.str.contains(
+            r"^[A-Za-z_./#:-]*[0-9][0-9A-Za-z_./#:-]*$|^[A-Z]{2,3}$|^[A-Z0-9]{2,4} [0-9][A-Z]{2}$"
+        )
+        & ~cell.is_in(MISSING),
+        two_capitals=cell.str.contains("^[A-Z]{2}$") & (cell != "NA"),
+    ).fill_null(False)
+
+
+def count(cells: pl.DataFrame, columns: int) -> Counts:
+    """Survey stacked cells: one row for each column, one entry for each field of `Survey`."""
+    cells = cells.with_columns(plain=parse_plain(cells["cell"]))
+    plain, others = cells.filter(pl.col("plain").is_not_null()), cells.filter(pl.col("plain").is_null())
+    counts = np.zeros((columns, len(FIELDS)), np.int64)
+    for part, flags in (
+        (plain, _flags_of_plain_numbers(plain)),
+        (others, _flags_of_other_cells(others["cell"])),
+    ):
+        owners, weights = part["column"].to_numpy().astype(np.intp), part["count"].to_numpy()
+        counts[:, 0] += np.bincount(owners, weights, columns).astype(np.int64)
+        for flag in flags:
+            rows = flag.arg_true().to_numpy()
+            counts[:, FIELDS.index(flag.name)] += np.bincount(owners[rows], weights[rows], columns).astype(
+                np.int64
+            )
+    return counts

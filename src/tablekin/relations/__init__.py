@@ -1,0 +1,1 @@
+"""Two profiles become a relation, with the steps that led to it."""

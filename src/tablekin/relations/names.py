@@ -1,0 +1,271 @@
+"""Relate two names: match their heads, pair off their modifiers, and merge what each pair says."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from tablekin.language import glossary, phrases, senses, vectors
+from tablekin.language.phrases import Name, Term
+from tablekin.language.senses import Link
+from tablekin.relations.algebra import (
+    ALTERNATIVE,
+    BROADER,
+    EQUIVALENT,
+    INDEPENDENT,
+    NARROWER,
+    NEGATION,
+    OVERLAP,
+    Relation,
+    merge,
+)
+from tablekin.relations.wording import listed, quoted
+
+# A sentence that lists a term of each name comes in both orders.
+Sentence = str | tuple[str, str]
+Part = tuple[Relation, Sentence | None]
+Pair = tuple[Term, Term, Link]
+
+COMPARABLE_COSINE = 0.35
+_RATIOS = frozenset({"percent", "rate", "ratio", "change", "growth", "difference"})
+_MEANINGS = {
+    Link.SAME: (EQUIVALENT, None),
+    Link.SYNONYM: (EQUIVALENT, "{} means {}"),
+    Link.ABBREVIATION: (EQUIVALENT, "{} is short for {}"),
+    Link.COMPLEMENT: (NEGATION, "{} and {} are complements"),
+    Link.KIND_OF: (NARROWER, "{} is a kind of {}"),
+    Link.HAS_KIND: (BROADER, "{1} is a kind of {0}"),
+    Link.SIBLING: (ALTERNATIVE, "{} and {} exclude each other"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class NameFinding:
+    """What two names say about their columns."""
+
+    relation: Relation
+    sentences: tuple[Sentence, ...]
+    needs_subject: bool = False  # they agree only on a word like `id`, which the tables must complete
+    is_universal: bool = False  # they name the same kind of thing in any table, as `country` does
+    is_implied: bool = False  # a table supplied what one of them leaves out
+    by_kind: bool = False  # they differ only in that one noun is a kind of the other
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return tuple(sentence if isinstance(sentence, str) else sentence[0] for sentence in self.sentences)
+
+    @property
+    def converse(self) -> "NameFinding":
+        sentences = tuple(s if isinstance(s, str) else (s[1], s[0]) for s in self.sentences)
+        return replace(self, relation=self.relation.converse, sentences=sentences)
+
+
+def _both_ways(template: str, left: object, right: object) -> Sentence:
+    return template.format(left, right), template.format(right, left)
+
+
+def _pair_off(left: Name, right: Name) -> tuple[list[Pair], list[Term], list[Term]]:
+    """Pair terms one to one, the closest links first. Also gives the terms left over on each side."""
+    lefts, rights = dict(enumerate(left.terms)), dict(enumerate(right.terms))
+    heads = left.phrases[0].head, right.phrases[0].head
+    pairs: list[Pair] = []
+    for exact in (True, False):
+        options = [
+            (found.value, (a, b) != heads, abs(i - j), i, j, found)
+            for i, a in lefts.items()
+            for j, b in rights.items()
+            if (a.key == b.key or not exact) and (found := senses.link(a, b))
+        ]
+        for *_, i, j, found in sorted(options):
+            if i in lefts and j in rights:
+                pairs.append((lefts.pop(i), rights.pop(j), found))
+    return pairs, list(lefts.values()), list(rights.values())
+
+
+def _pair_part(left: Term, right: Term, found: Link) -> Part:
+    relation, template = _MEANINGS[found]
+    if left.negated != right.negated:
+        if relation not in (NEGATION, EQUIVALENT):
+            return OVERLAP, _both_ways("{} and {} cut across each other", left, right)
+        relation, template = _MEANINGS[Link.SYNONYM if relation is NEGATION else Link.COMPLEMENT]
+    elif relation in (NARROWER, BROADER) and template:
+        kinds = template.format(replace(left, negated=False), replace(right, negated=False))
+        return (
+            (relation.converse, f"{kinds}, and negating both reverses that")
+            if left.negated
+            else (relation, kinds)
+        )
+    elif found is Link.ABBREVIATION and template:
+        return relation, template.format(*sorted((left, right), key=lambda term: len(term.text)))
+    if template:
+        return relation, _both_ways(template, left, right)
+    short, long = sorted((left.written, right.written), key=len)
+    if short in glossary.ABBREVIATIONS and long not in glossary.ABBREVIATIONS:
+        return relation, f'"{short}" is short for "{glossary.ABBREVIATIONS[short]}"'
+    return relation, None
+
+
+def _take_acronyms(shorts: list[Term], longs: list[Term]) -> list[Part]:
+    """Remove from both lists what `vat` and `value added tax` explain."""
+    for short in shorts:
+        size = len(short.text)
+        for start in range(len(longs) - size + 1) if size > 1 else ():
+            run = longs[start : start + size]
+            if "".join(term.text[0] for term in run) == short.text:
+                shorts.remove(short)
+                del longs[start : start + size]
+                return [(EQUIVALENT, f"{short} is short for {quoted(' '.join(term.text for term in run))}")]
+    return []
+
+
+def _take_implied(
+    name: Name, spare: list[Term], other: Name, other_spare: list[Term], other_about: frozenset[str]
+) -> list[Part]:
+    """Remove the terms that the other column's table supplies: `customer` for the `id` of customers.
+
+    A table can supply a modifier, or the thing that a bare `name` names, but no other head.
+    """
+    head = name.phrases[0].head
+    names_it = other.keys in ({"name"}, {"title"}) and head in spare and head.key in other_about
+    supplied = [
+        term for term in spare if term.key in other_about and not term.negated and (names_it or term != head)
+    ]
+    spare[:] = [term for term in spare if term not in supplied]
+    if names_it:
+        other_spare.clear()
+    return (
+        [(EQUIVALENT, f"the table of {quoted(other.text)} is about {listed(supplied)}")] if supplied else []
+    )
+
+
+def _take_conjuncts(name: Name, spare: list[Term], other: Name, wider: Relation) -> list[Part]:
+    """`salary and bonus` holds more than `salary`, but `tuition and fees` no more than `fees`."""
+    extra = [term for term in name.conjuncts if term in spare]
+    if not extra or len(extra) == len(name.conjuncts):
+        return []
+    spare[:] = [term for term in spare if term not in extra]
+    head = other.phrases[0].head
+    if all(senses.link(term, head) is Link.KIND_OF for term in extra):
+        return [(EQUIVALENT, f"{listed(extra)} is a kind of {head}, so it adds nothing")]
+    return [(wider, f"{quoted(name.text)} also holds {listed(extra)}")]
+
+
+def _asides(left: Name, right: Name, relation: Relation) -> list[Sentence]:
+    """What the names differ in that does not change their relation."""
+    asides: list[Sentence] = []
+    silent = {term.text for term in left.transparent} ^ {term.text for term in right.transparent}
+    if silent and relation is EQUIVALENT:
+        asides.append(f"{listed(map(quoted, sorted(silent)))} add{'s' * (len(silent) == 1)} nothing")
+    if left.units and right.units and left.units != right.units:
+        asides.append(_both_ways("the units differ, {} and {}", " ".join(left.units), " ".join(right.units)))
+    return asides
+
+
+def _narrows(terms: list[Term], relation: Relation) -> Part:
+    return relation, f"{listed(terms)} narrow{'s' * (len(terms) == 1)} it"
+
+
+def _spare_part(lefts: list[Term], rights: list[Term], head: Term, anchored: bool) -> Part:
+    """What modifiers without a partner say."""
+    ratios = [term for term in (*lefts, *rights) if term.key in _RATIOS or term.key.startswith("per ")]
+    if ratios and not (set(ratios) & set(lefts) and set(ratios) & set(rights)):
+        return INDEPENDENT, f"{listed(ratios)} makes it another measure"
+    if not rights:
+        return _narrows(lefts, NARROWER)
+    if not lefts:
+        return _narrows(rights, BROADER)
+    left, right = (" ".join(term.text for term in side) for side in (lefts, rights))
+    if all(any(term.key in glossary.FACETS or term.is_number for term in side) for side in (lefts, rights)):
+        return OVERLAP, _both_ways("{} and {} cut across each other", quoted(left), quoted(right))
+    if (
+        head.key in glossary.DEPENDENT
+        and not anchored
+        and vectors.similarity(left, right) < COMPARABLE_COSINE
+    ):
+        return INDEPENDENT, _both_ways(
+            "they belong to unrelated things, {} and {}", quoted(left), quoted(right)
+        )
+    return ALTERNATIVE, _both_ways("{} and {} qualify it differently", quoted(left), quoted(right))
+
+
+def _merged(parts: list[Part]) -> Relation:
+    differences = [relation for relation, _ in parts if relation is not EQUIVALENT]
+    # Complements make a whole only while nothing else differs; they exclude each other regardless.
+    if NEGATION in differences and len(differences) > 1:
+        differences.append(ALTERNATIVE)
+    return merge(differences)
+
+
+def _same_name(left: Name, right: Name) -> NameFinding:
+    same = left.text.casefold() == right.text.casefold()
+    step = (
+        "the names are the same"
+        if same
+        else f"both names read as {quoted(' '.join(phrases.meaningful_words(left.text)))}"
+    )
+    return NameFinding(EQUIVALENT, (step,), left.keys <= glossary.DEPENDENT, left.keys <= glossary.UNIVERSAL)
+
+
+def compare_names(
+    left: str, right: str, left_about: frozenset[str] = frozenset(), right_about: frozenset[str] = frozenset()
+) -> NameFinding | None:
+    """Relate two names, given what their tables are about. None if either name means nothing."""
+    # Only the words that the other name uses can matter, and leaving out the rest lets answers be reused.
+    return _compare(
+        left, right, left_about & phrases.parse(right).keys, right_about & phrases.parse(left).keys
+    )
+
+
+@lru_cache(1 << 16)
+def _compare(
+    left_text: str, right_text: str, left_about: frozenset[str], right_about: frozenset[str]
+) -> NameFinding | None:
+    left, right = phrases.parse(left_text), phrases.parse(right_text)
+    if not left.phrases or not right.phrases:
+        return None
+    if phrases.meaningful_words(left_text) == phrases.meaningful_words(right_text):
+        return _same_name(left, right)
+    # Working in one fixed order makes swapping the names give exactly the converse.
+    if left_text > right_text:
+        return _compare_phrases(right, left, right_about, left_about).converse
+    return _compare_phrases(left, right, left_about, right_about)
+
+
+def _compare_phrases(
+    left: Name, right: Name, left_about: frozenset[str], right_about: frozenset[str]
+) -> NameFinding:
+    pairs, lefts, rights = _pair_off(left, right)
+    left_head, right_head = left.phrases[0].head, right.phrases[0].head
+    implied = _take_implied(left, lefts, right, rights, right_about) + _take_implied(
+        right, rights, left, lefts, left_about
+    )
+    explained = [*_take_acronyms(lefts, rights), *_take_acronyms(rights, lefts), *implied]
+    explained += _take_conjuncts(left, lefts, right, BROADER) + _take_conjuncts(right, rights, left, NARROWER)
+    if left_head in lefts or right_head in rights:
+        return NameFinding(
+            INDEPENDENT,
+            (_both_ways("the names speak of different things, {} and {}", left_head, right_head),),
+        )
+
+    parts = [_pair_part(*pair) for pair in pairs] + explained
+    agreed = [a for a, _, found in pairs if _MEANINGS[found][0] is EQUIVALENT]
+    anchored = bool(explained) or any(
+        term.key not in glossary.DEPENDENT and not term.is_number for term in agreed
+    )
+    by_kind = (
+        not lefts and not rights and all(found not in (Link.SIBLING, Link.COMPLEMENT) for *_, found in pairs)
+    )
+    if lefts or rights:
+        parts.append(_spare_part(lefts, rights, left_head, anchored))
+    relation = _merged(parts)
+    same = [a for a, b, found in pairs if found is Link.SAME and a.negated == b.negated]
+    sentences: list[Sentence] = [f"both speak of {listed(same)}"] if same else []
+    sentences += [sentence for _, sentence in parts if sentence] + _asides(left, right, relation)
+    if len({found for found, _ in parts} - {EQUIVALENT}) > 1:
+        sentences.append(f"taken together, that is {'an overlap' if relation is OVERLAP else relation}")
+    return NameFinding(
+        relation,
+        tuple(sentences),
+        needs_subject=not anchored and {left_head.key, right_head.key} <= glossary.DEPENDENT,
+        is_universal=left.keys | right.keys <= glossary.UNIVERSAL,
+        is_implied=bool(implied),
+        by_kind=by_kind and relation in (NARROWER, BROADER),
+    )

@@ -1,0 +1,1 @@
+"""One summary of each result, rendered as text, HTML, JSON or CSV."""

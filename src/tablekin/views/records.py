@@ -1,0 +1,59 @@
+"""Rows as plain data: dictionaries, JSON and CSV."""
+
+import csv
+import dataclasses
+import io
+import json
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any, get_args, get_type_hints
+
+Record = dict[str, Any]
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, tuple):
+        return [plain(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {name: plain(getattr(value, name)) for name in value.__dataclass_fields__}
+    return value
+
+
+def to_json(records: list[Record]) -> str:
+    return json.dumps(records, indent=2, allow_nan=False)
+
+
+def _nested_fields(row_type: type) -> dict[str, list[str]]:
+    """The fields that hold rows of their own, with those rows' fields."""
+    hints = {name: get_args(hint) for name, hint in get_type_hints(row_type).items()}
+    return {
+        name: list(args[0].__dataclass_fields__)
+        for name, args in hints.items()
+        if args and dataclasses.is_dataclass(args[0])
+    }
+
+
+def _flattened(record: Record, nested: dict[str, list[str]]) -> Iterator[list[Any]]:
+    outer = [value for name, value in record.items() if name not in nested]
+    inner = [list(row.values()) for name in nested for row in record[name]]
+    return (outer + row for row in inner or [[]])
+
+
+def _csv_cell(value: Any) -> Any:
+    text = "; ".join(value) if isinstance(value, list) else value
+    return f"'{text}" if isinstance(text, str) and text.startswith(_FORMULA_STARTS) else text
+
+
+def to_csv(records: list[Record], row_type: type) -> str:
+    """A row that holds rows is repeated for each. Text that a spreadsheet would run gets a leading apostrophe."""
+    nested = _nested_fields(row_type)
+    header = [name for name in get_type_hints(row_type) if name not in nested]
+    header += [f"{outer}.{name}" for outer, names in nested.items() for name in names]
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(_csv_cell, row) for record in records for row in _flattened(record, nested))
+    return output.getvalue()

@@ -1,0 +1,90 @@
+"""The results that public calls return."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, get_type_hints, overload
+
+import polars as pl
+
+from tablekin.relations.algebra import Relation
+from tablekin.views import html, records, text
+from tablekin.views.summary import Section, spelled
+
+Row = TypeVar("Row")
+
+
+class Results(Sequence[Row], Generic[Row]):
+    """A ranked sequence of frozen rows. `notes` says what was left out or guessed, and why."""
+
+    def __init__(
+        self,
+        rows: Iterable[Row],
+        row_type: type[Row],
+        summarise: Callable[[Sequence[Row], bool], list[Section]],
+        notes: Iterable[str] = (),
+    ) -> None:
+        self._rows, self._summarise = tuple(rows), summarise
+        self.row_type, self.notes = row_type, tuple(notes)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, position: int) -> Row: ...
+    @overload
+    def __getitem__(self, position: slice) -> "Results[Row]": ...
+    def __getitem__(self, position: int | slice) -> "Row | Results[Row]":
+        if isinstance(position, slice):
+            return Results(self._rows[position], self.row_type, self._summarise, self.notes)
+        return self._rows[position]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Results | list | tuple) and self._rows == tuple(other)
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        return [records.plain(row) for row in self._rows]
+
+    def to_polars(self) -> pl.DataFrame:
+        return pl.DataFrame(
+            self.to_dicts(), schema=list(get_type_hints(self.row_type)), infer_schema_length=None
+        )
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self.to_dicts(), columns=list(get_type_hints(self.row_type)))
+
+    def summary(self, full: bool = False) -> list[Section]:
+        return self._summarise(self._rows, full)
+
+    def _sections(self) -> list[Section]:
+        return self.summary() + ([Section(remarks=self.notes)] if self.notes else [])
+
+    def __repr__(self) -> str:
+        return text.render(self._sections())
+
+    def _repr_html_(self) -> str:
+        return html.render(self._sections())
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Explanation:
+    """How `left` relates to `right`, and the steps that led there."""
+
+    left: str
+    right: str
+    relation: Relation
+    steps: tuple[str, ...]
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        return [records.plain(self)]
+
+    def summary(self, full: bool = False) -> list[Section]:
+        steps = tuple(f"{number}. {step}" for number, step in enumerate(self.steps, 1))
+        return [Section(f"{self.left}  {spelled(self.relation)}  {self.right}", remarks=steps)]
+
+    def __repr__(self) -> str:
+        return text.render(self.summary())
+
+    def _repr_html_(self) -> str:
+        return html.render(self.summary())
