@@ -9,9 +9,7 @@ from pathlib import Path
 
 def data_folder(description: str | None) -> Path:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument(
-        "data", type=Path, help="the folder of benchmark data; docs/benchmarks.md lists its sets"
-    )
+    parser.add_argument("data", type=Path, help="the folder of benchmark data; docs/benchmarks.md lists its sets")
     return parser.parse_args().data
 
 

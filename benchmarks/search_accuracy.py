@@ -58,9 +58,7 @@ def measure(label: str, folder: Path, truth_file: Path, published: str) -> None:
         lake = tk.Lake(folder / "lake", store)
         rankings = [[hit.table for hit in lake.search(folder / "queries" / query, K)] for query in queries]
     ours, baseline = (
-        np.array(
-            [average_precision(ranking, truth[query]) for query, ranking in zip(queries, found, strict=True)]
-        )
+        np.array([average_precision(ranking, truth[query]) for query, ranking in zip(queries, found, strict=True)])
         for found in (rankings, tfidf_rankings(folder, queries))
     )
     report(f"{label}, MAP@10, all queries", f"{ours.mean():.3f}", f"TF-IDF {baseline.mean():.3f}{published}")

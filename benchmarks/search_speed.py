@@ -33,8 +33,7 @@ def main(data: Path) -> None:
 
     # COMA runs with its defaults, on frames already in memory, and its time on a sample is scaled to the lake.
     frames = {
-        path: pandas.read_csv(path, encoding_errors="replace", on_bad_lines="skip", low_memory=False)
-        for path in paths
+        path: pandas.read_csv(path, encoding_errors="replace", on_bad_lines="skip", low_memory=False) for path in paths
     }
     peer = [
         np.mean(

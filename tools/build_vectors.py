@@ -61,14 +61,10 @@ def teach(model: torch.nn.Module, texts: list[list[int]], first: int, last: int)
 
 def count_tokens(texts: list[list[int]], vocabulary: int) -> sparse.csr_array:
     bounds = np.cumsum([0, *map(len, texts)])
-    return sparse.csr_array(
-        (np.ones(bounds[-1], np.float32), np.concatenate(texts), bounds), (len(texts), vocabulary)
-    )
+    return sparse.csr_array((np.ones(bounds[-1], np.float32), np.concatenate(texts), bounds), (len(texts), vocabulary))
 
 
-def solve_ridge(
-    counts: sparse.csr_array, targets: np.ndarray, prior: np.ndarray, start: np.ndarray
-) -> np.ndarray:
+def solve_ridge(counts: sparse.csr_array, targets: np.ndarray, prior: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Preconditioned conjugate gradients, for all dimensions at once."""
     gram = (counts.T @ counts + RIDGE * sparse.eye_array(len(prior))).astype(np.float32).tocsr()
     diagonal = gram.diagonal()[:, None]

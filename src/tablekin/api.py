@@ -37,6 +37,4 @@ def match(left: Any, right: Any, k: int = 1) -> Results[Match]:
     """
     require_positive("k", k)
     (left_table, left_notes), (right_table, right_notes) = profile_input(left), profile_input(right)
-    return Results(
-        matching.match(left_table, right_table, k), Match, summaries.of_matches, left_notes + right_notes
-    )
+    return Results(matching.match(left_table, right_table, k), Match, summaries.of_matches, left_notes + right_notes)

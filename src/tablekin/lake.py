@@ -99,9 +99,7 @@ class Lake:
             return self._refresh()[1]
         version = Store(self.store).load()
         if version is None or (version.pending and not version.segments):
-            raise StoreError(
-                f"{self.path} has no index yet. Build it with `tablekin index` or `lake.index()`."
-            )
+            raise StoreError(f"{self.path} has no index yet. Build it with `tablekin index` or `lake.index()`.")
         self._snapshot = Snapshot(version)
         return self._snapshot
 
@@ -113,11 +111,7 @@ class Lake:
         if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an overlong name
             return snapshot.numbers.get(path.as_posix())
         path = path.parent.resolve() / path.name
-        return (
-            snapshot.numbers.get(path.relative_to(self.path).as_posix())
-            if path.is_relative_to(self.path)
-            else None
-        )
+        return snapshot.numbers.get(path.relative_to(self.path).as_posix()) if path.is_relative_to(self.path) else None
 
     def _table(self, snapshot: Snapshot, table: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
         if (number := self._number(snapshot, table)) is not None:

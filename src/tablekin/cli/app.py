@@ -90,9 +90,7 @@ def search(
 @app.command()
 def explain(
     lake: LakeArgument,
-    left_table: Annotated[
-        str, Argument(metavar="LEFT_TABLE", help="A file, or the name of a table of the lake.")
-    ],
+    left_table: Annotated[str, Argument(metavar="LEFT_TABLE", help="A file, or the name of a table of the lake.")],
     left_column: Annotated[str, Argument(metavar="LEFT_COLUMN")],
     right_table: Annotated[str, Argument(metavar="RIGHT_TABLE")],
     right_column: Annotated[str, Argument(metavar="RIGHT_COLUMN")],
@@ -130,9 +128,7 @@ def relate(
 def match(
     left: Annotated[str, Argument(metavar="LEFT", help="A file.")],
     right: Annotated[str, Argument(metavar="RIGHT", help="The file in which to look for its columns.")],
-    k: Annotated[
-        int, Option("-k", "--k", min=1, help="How many candidates to show for each left column.")
-    ] = 1,
+    k: Annotated[int, Option("-k", "--k", min=1, help="How many candidates to show for each left column.")] = 1,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
 ) -> None:

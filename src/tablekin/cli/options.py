@@ -15,10 +15,6 @@ class Format(StrEnum):
 
 LakeArgument = Annotated[str, Argument(metavar="LAKE", help="A folder of tables.")]
 FormatOption = Annotated[Format, Option("--format", help="How to print the result.")]
-StoreOption = Annotated[
-    Path | None, Option(metavar="DIR", help="Keep the index here, not in your cache folder.")
-]
-NoRefreshOption = Annotated[
-    bool, Option("--no-refresh", help="Use the index as it is, without looking for changes.")
-]
+StoreOption = Annotated[Path | None, Option(metavar="DIR", help="Keep the index here, not in your cache folder.")]
+NoRefreshOption = Annotated[bool, Option("--no-refresh", help="Use the index as it is, without looking for changes.")]
 AllOption = Annotated[bool, Option("--all", help="Shorten nothing in the table format.")]

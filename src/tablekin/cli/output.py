@@ -25,9 +25,7 @@ def show(result: "Results[Any] | Explanation", output_format: Format, full: bool
         written = records.to_csv(result.to_dicts(), getattr(result, "row_type", type(result)))
         print("\n".join(map(text.printable, written.split("\n"))) if sys.stdout.isatty() else written, end="")
     else:
-        print(
-            text.render(result.summary(full), colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
-        )
+        print(text.render(result.summary(full), colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
     sys.stdout.flush()
     for message in getattr(result, "notes", ()):
         note(message)

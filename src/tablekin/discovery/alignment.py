@@ -23,7 +23,8 @@ RELATION_SCORES = {
 SIMILARITY_SHARE = 0.6
 # `Employability Rank` has a better claim than `Ranking` to the `Rank` of a table about employability.
 IMPLIED_SIMILARITY = 0.95
-TRIED_PARTNERS, TRIED_SIMILARITY, TRIED_CONTAINMENT = 3, 0.35, 0.25
+TRIED_PARTNERS, TRIED_SIMILARITY, TRIED_CONTAINMENT = 3, 0.25, 0.25
+RESEMBLING_SIMILARITY = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,15 @@ def score_pair(similarity: float, inference: Inference) -> float:
     if inference.is_implied and inference.relation is Relation.EQUIVALENT:
         similarity = IMPLIED_SIMILARITY + (1 - IMPLIED_SIMILARITY) * similarity
     return round(RELATION_SCORES[inference.relation] + SIMILARITY_SHARE * similarity, 4)
+
+
+def closest_pair(left: ProfiledTable, right: ProfiledTable, similarity: Array) -> list[Aligned]:
+    """For tables with no related columns: the pair that makes them resemble each other, if any does."""
+    row, column = divmod(int(similarity.argmax()), similarity.shape[1])
+    if similarity[row, column] < RESEMBLING_SIMILARITY:
+        return []
+    inference = infer(left.columns[row], right.columns[column], compare_tables(left, right))
+    return [Aligned(row, column, score_pair(float(similarity[row, column]), inference), inference)]
 
 
 def align(left: ProfiledTable, right: ProfiledTable, similarity: Array, containment: Array) -> list[Aligned]:

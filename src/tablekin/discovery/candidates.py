@@ -35,9 +35,7 @@ def shortlist(snapshot: Snapshot, target: Profiles) -> tuple[Array, Rarity]:
     weights = 1 + np.log((snapshot.live.sum() + 1) / (np.bincount(positions, minlength=len(terms)) + 1))
 
     # Rounding keeps the order from depending on where a table lies in the store.
-    scores = np.maximum(
-        snapshot.vectors @ vectors.unit(target.tables.vectors[0].astype(np.float32)), 0
-    ).round(4)
+    scores = np.maximum(snapshot.vectors @ vectors.unit(target.tables.vectors[0].astype(np.float32)), 0).round(4)
     for field in filter(len, fields):
         wanted = np.zeros(len(terms))
         wanted[terms.searchsorted(field)] = 1

@@ -13,7 +13,7 @@ from tablekin.language import vectors
 CHANCE = 0.15
 # A table with many more columns finds partners by chance, so its coverage counts for less.
 WIDTH_EXPONENT = 0.25
-COVERAGE, NAME_MEANING, VALUE_MEANING, NAME_WORDS, VALUE_WORDS = 1.0, 0.7, 0.3, 0.4, 0.6
+COVERAGE, NAME_MEANING, VALUE_MEANING, NAME_WORDS, VALUE_WORDS = 1.0, 0.9, 0.5, 0.4, 0.8
 NEIGHBOURS, NEIGHBOUR_SHARE = 6, 0.5
 
 

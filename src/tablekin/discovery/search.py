@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tablekin.discovery.alignment import Aligned, align
+from tablekin.discovery.alignment import Aligned, align, closest_pair
 from tablekin.discovery.candidates import shortlist
 from tablekin.discovery.ranking import score_tables
 from tablekin.discovery.rows import Hit, Match
@@ -17,7 +17,9 @@ from tablekin.relations.values import overlap
 # Beyond the k that are wanted: tables that are scored column by column, and tables that are explained.
 SPARE_CANDIDATES, SPARE_EXPLAINED = 30, 3
 # The part of a score that is earned by columns shown to fill the target's. Resemblance is the rest.
-FILLING_SHARE = 0.2
+FILLING_SHARE = 0.15
+# Below this, a table that fills nothing is noise, unless it has no names by which to show more.
+FAINT_RESEMBLANCE = 0.2
 UNNAMED_TARGET = "the target"
 COMMONPLACE_WEIGHT = 0.3
 NEAR_COPY = 0.9
@@ -61,8 +63,7 @@ def _is_coincidence(target: ProfiledTable, table: ProfiledTable, aligned: list[A
     if all(column.is_commonplace for column in target.columns):
         return False
     return all(
-        target.columns[pair.left].is_commonplace and table.columns[pair.right].is_commonplace
-        for pair in aligned
+        target.columns[pair.left].is_commonplace and table.columns[pair.right].is_commonplace for pair in aligned
     )
 
 
@@ -70,9 +71,7 @@ def _hit(
     target: ProfiledTable, table: ProfiledTable, aligned: list[Aligned], resemblance: float, weights: Array
 ) -> Hit:
     matches = tuple(
-        Match(
-            target.headers[p.left], table.headers[p.right], p.inference.relation, p.score, p.inference.steps
-        )
+        Match(target.headers[p.left], table.headers[p.right], p.inference.relation, p.score, p.inference.steps)
         for p in aligned
     )
     filling = [pair for pair, match in zip(aligned, matches, strict=True) if match.fills]
@@ -111,9 +110,11 @@ def search(snapshot: Snapshot, target: ProfiledTable, k: int, excluded: int | No
             break
         table, columns = ProfiledTable(candidates.one(row)), slice(*candidates.bounds[row : row + 2])
         aligned = align(target, table, similarity[:, columns], evidence.containment[:, columns])
+        aligned = aligned or closest_pair(target, table, similarity[:, columns] * (weights == 1)[:, None])
+        hit = _hit(target, table, aligned, scores[row], weights)
         if aligned and _is_coincidence(target, table, aligned):
             coincidences += 1
-        elif aligned:
-            explained.append((_hit(target, table, aligned, scores[row], weights), table))
+        elif aligned and (hit.filled or scores[row] >= FAINT_RESEMBLANCE or not (target.schema and table.schema)):
+            explained.append((hit, table))
     explained.sort(key=lambda found: (-found[0].score, found[0].table))
     return Found(_mark_copies(target, explained[:k]), coincidences)

@@ -52,18 +52,12 @@ def dot_products(
     maybe = np.zeros(1 << (64 - int(_FILTER_BITS)), bool)
     maybe[(left.items >> _FILTER_BITS).view(np.int64)] = True
     probes = np.flatnonzero(maybe[(right.items >> _FILTER_BITS).view(np.int64)])
-    found, partners = Postings.of(Ragged(left.items, np.arange(len(left.items) + 1))).find(
-        right.items[probes]
-    )
+    found, partners = Postings.of(Ragged(left.items, np.arange(len(left.items) + 1))).find(right.items[probes])
     cells = left.owners[partners] * len(right) + (right.bounds.searchsorted(probes, "right") - 1)[found]
     weights = (
-        None
-        if left_weights is None or right_weights is None
-        else left_weights[partners] * right_weights[probes[found]]
+        None if left_weights is None or right_weights is None else left_weights[partners] * right_weights[probes[found]]
     )
-    return (
-        np.bincount(cells, weights, len(left) * len(right)).reshape(len(left), len(right)).astype(np.float32)
-    )
+    return np.bincount(cells, weights, len(left) * len(right)).reshape(len(left), len(right)).astype(np.float32)
 
 
 def _unit_weights(terms: Ragged, weights: Array) -> Array:
@@ -85,9 +79,7 @@ def _containment(target: Columns, others: Columns) -> Array:
         len(left),
     )
     shared = dot_products(sample, right) * (left.lengths / np.maximum(probed, 1)).astype(np.float32)[:, None]
-    return np.asarray(
-        np.minimum(shared / (np.minimum.outer(left.lengths, right.lengths) + 1).astype(np.float32), 1)
-    )
+    return np.asarray(np.minimum(shared / (np.minimum.outer(left.lengths, right.lengths) + 1).astype(np.float32), 1))
 
 
 def _distribution(target: Columns, others: Columns) -> Array:
@@ -95,9 +87,7 @@ def _distribution(target: Columns, others: Columns) -> Array:
     rows, columns = (np.flatnonzero(~np.isnan(side.quantiles[:, 0])) for side in (target, others))
     left = np.arcsinh(target.quantiles[rows][:, _DECILES]).astype(np.float32)
     right = np.arcsinh(others.quantiles[columns][:, _DECILES]).astype(np.float32)
-    gap = sum(np.abs(np.subtract.outer(left[:, k], right[:, k])) for k in range(len(_DECILES))) / len(
-        _DECILES
-    )
+    gap = sum(np.abs(np.subtract.outer(left[:, k], right[:, k])) for k in range(len(_DECILES))) / len(_DECILES)
     spread = np.add.outer(left[:, -1] - left[:, 0], right[:, -1] - right[:, 0]) / 4 + np.float32(1e-6)
     similarity = np.zeros((len(target.kinds), len(others.kinds)), np.float32)
     similarity[np.ix_(rows, columns)] = spread / (spread + gap)
@@ -131,15 +121,12 @@ def combine(evidence: Evidence, target: Columns, others: Columns) -> Array:
     has_words = np.outer(target.words.lengths > 0, others.words.lengths > 0)
     by_words = OVERLAP_WEIGHT * evidence.values + EMBEDDING_WEIGHT * evidence.embedding
     content = (
-        np.where(has_words, by_words, DISTRIBUTION_WEIGHT * evidence.distribution)
-        + FORMAT_WEIGHT * evidence.format
+        np.where(has_words, by_words, DISTRIBUTION_WEIGHT * evidence.distribution) + FORMAT_WEIGHT * evidence.format
     )
     content = np.maximum(content, evidence.containment * ~has_words)
     named = np.outer(target.name_vectors.any(1), others.name_vectors.any(1))
     filled = np.outer(target.present > 0, others.present > 0)
-    both = np.maximum(
-        NAME_WEIGHT * evidence.name + (1 - NAME_WEIGHT) * content, SHARED_VALUES * evidence.containment
-    )
+    both = np.maximum(NAME_WEIGHT * evidence.name + (1 - NAME_WEIGHT) * content, SHARED_VALUES * evidence.containment)
     both = np.where(evidence.name == 1, SAME_NAME + (1 - SAME_NAME) * content, both)
     similarity = np.where(named, np.where(filled, both, evidence.name), content)
     clash = filled & np.not_equal.outer(_FAMILIES[target.kinds], _FAMILIES[others.kinds])

@@ -80,9 +80,7 @@ def _reduce(values: pl.DataFrame, limits: Array) -> tuple[pl.DataFrame, Array]:
     # Where one value has several spellings, the choice must not depend on the order of the cells.
     repeated = np.flatnonzero(~(is_first & np.append(is_first[1:], True)))
     if len(repeated):
-        spellings = values[order[repeated]].with_columns(
-            group=np.cumsum(is_first)[repeated] - 1, row=order[repeated]
-        )
+        spellings = values[order[repeated]].with_columns(group=np.cumsum(is_first)[repeated] - 1, row=order[repeated])
         usual = spellings.sort("count", "cell", descending=[True, False]).unique("group", keep="first")
         rows[usual["group"].to_numpy()] = usual["row"].to_numpy()
 
@@ -92,9 +90,7 @@ def _reduce(values: pl.DataFrame, limits: Array) -> tuple[pl.DataFrame, Array]:
     repeats = repeats[np.lexsort((-counts[repeats], owners[repeats]))]
     frequent[repeats[ranks_within(owners[repeats]) < FREQUENT_VALUES]] = True
     kept = sketched | frequent
-    reduced = values[rows[kept]].with_columns(
-        count=counts[kept], sketched=sketched[kept], frequent=frequent[kept]
-    )
+    reduced = values[rows[kept]].with_columns(count=counts[kept], sketched=sketched[kept], frequent=frequent[kept])
     return reduced, np.bincount(owners, minlength=len(limits))
 
 

@@ -5,6 +5,7 @@ Unrelated columns share such values all the time, so they never carry a match.
 """
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -23,7 +24,7 @@ _COMMONPLACE_TEXT = [*TRUTH, *MISSING_AMONG_VALUES, "all", "total", "other", "ot
 
 
 def hash_texts(texts: Sequence[str], seed: int) -> Hashes:
-    return np.fromiter((xxh3_64_intdigest(text.encode(), seed) for text in texts), np.uint64, len(texts))
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts), repeat(seed)), np.uint64, len(texts))
 
 
 def _marked(hashes: Hashes, commonplace: NDArray[np.bool_]) -> Hashes:
@@ -35,7 +36,7 @@ def _scramble(numbers: NDArray[np.float64], seed: int) -> Hashes:
     bits = (numbers + 0.0).view(np.uint64) + np.uint64(0x9E3779B97F4A7C15 + seed)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    return np.asarray(bits ^ (bits >> np.uint64(31)))
 
 
 def hash_numbers(numbers: NDArray[np.float64]) -> Hashes:

@@ -37,10 +37,7 @@ class Rows:
     def join(cls, pieces: Sequence[Self]) -> Self:
         by_field = zip(*(piece.parts().values() for piece in pieces), strict=True)
         return cls(
-            *(
-                Ragged.join(parts) if isinstance(parts[0], Ragged) else np.concatenate(parts)
-                for parts in by_field
-            )
+            *(Ragged.join(parts) if isinstance(parts[0], Ragged) else np.concatenate(parts) for parts in by_field)
         )
 
 
@@ -99,9 +96,7 @@ class Profiles:
         return np.repeat(np.arange(len(self)), self.tables.widths)
 
     def one(self, table: int) -> "Profiles":
-        return Profiles(
-            self.tables.between(table, table + 1), self.columns.between(*self.bounds[table : table + 2])
-        )
+        return Profiles(self.tables.between(table, table + 1), self.columns.between(*self.bounds[table : table + 2]))
 
     def take(self, tables: Array) -> "Profiles":
         columns = spans(self.bounds[tables], self.tables.widths[tables])
@@ -111,6 +106,4 @@ class Profiles:
     def join(cls, pieces: Sequence["Profiles"]) -> "Profiles":
         if len(pieces) == 1:
             return pieces[0]
-        return cls(
-            Tables.join([piece.tables for piece in pieces]), Columns.join([piece.columns for piece in pieces])
-        )
+        return cls(Tables.join([piece.tables for piece in pieces]), Columns.join([piece.columns for piece in pieces]))

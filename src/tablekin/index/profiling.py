@@ -39,10 +39,7 @@ def _leading(values: pl.DataFrame, limits: Array) -> pl.DataFrame:
 def _words(values: pl.DataFrame, is_text: Array) -> tuple[Ragged, Ragged, Array]:
     """The commonest words in each column's values, as hashes, weights and one vector."""
     word = (
-        pl.col("cell")
-        .str.head(READ_LENGTH)
-        .str.replace_all(r"(\p{Ll}{2})(\p{Lu}\p{Ll})", "$1 $2")
-        .str.to_lowercase()
+        pl.col("cell").str.head(READ_LENGTH).str.replace_all(r"(\p{Ll}{2})(\p{Lu}\p{Ll})", "$1 $2").str.to_lowercase()
     )
     found = (
         _leading(values.filter(is_text[values["column"].to_numpy()]), is_text * READ_VALUES)
@@ -82,20 +79,16 @@ def _name_words(header: str, table_name: str) -> tuple[str, ...]:
     """A bare `name` is indexed under its table's nouns too, so that a search for `university` finds it."""
     words = phrases.meaningful_words(header)
     if words in (("name",), ("title",)):
-        return (*sorted(phrases.nouns(phrases.title_of(table_name)) - glossary.DEPENDENT)[:2], *words)
+        return (*list(phrases.things(phrases.title_of(table_name)).values())[:2], *words)
     return words
 
 
-def _describe(
-    raws: Sequence[RawTable], rows: Sequence[int], styles: Sequence[Style], summary: Digest
-) -> Profiles:
+def _describe(raws: Sequence[RawTable], rows: Sequence[int], styles: Sequence[Style], summary: Digest) -> Profiles:
     headers = [name for raw in raws for name in raw.head.columns]
     width = len(headers)
     name_words = [_name_words(header, raw.name) for raw in raws for header in raw.head.columns]
     name_vectors = vectors.embed(name_words)
-    name_terms = [
-        sorted({phrases.stem(word) for word in words} - glossary.FUNCTION_WORDS) for words in name_words
-    ]
+    name_terms = [sorted({phrases.stem(word) for word in words} - glossary.FUNCTION_WORDS) for words in name_words]
     is_text = np.array([style.kind in (Kind.TEXT, Kind.CODE) for style in styles], bool)
     words, word_weights, value_vectors = _words(summary.values, is_text)
     sketch, samples = summary.values.filter("sketched"), _samples(summary.values, is_text)
@@ -119,8 +112,7 @@ def _describe(
         value_vectors=quantise(value_vectors),
         quantiles=summary.quantiles,
         samples=Ragged.of_texts(
-            SAMPLE_SEPARATOR.join(sample_texts[start:end])
-            for start, end in pairwise(sample_hashes.bounds.tolist())
+            SAMPLE_SEPARATOR.join(sample_texts[start:end]) for start, end in pairwise(sample_hashes.bounds.tolist())
         ),
         sample_hashes=sample_hashes,
     )

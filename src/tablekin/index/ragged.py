@@ -81,9 +81,7 @@ class Ragged:
         lengths = self.bounds[rows + 1] - starts
         firsts = np.flatnonzero(np.diff(rows, prepend=-2) != 1)
         ends = (starts + lengths)[np.append(firsts[1:], len(rows))[: len(firsts)] - 1]
-        runs = [
-            self.items[start:end] for start, end in zip(starts[firsts].tolist(), ends.tolist(), strict=True)
-        ]
+        runs = [self.items[start:end] for start, end in zip(starts[firsts].tolist(), ends.tolist(), strict=True)]
         return Ragged(np.concatenate([self.items[:0], *runs]), bounds_of(lengths))
 
     def text(self, row: int) -> str:
@@ -91,6 +89,4 @@ class Ragged:
 
     def texts(self) -> list[str]:
         data = self.items.tobytes()
-        return [
-            data[start:end].decode(errors="surrogateescape") for start, end in pairwise(self.bounds.tolist())
-        ]
+        return [data[start:end].decode(errors="surrogateescape") for start, end in pairwise(self.bounds.tolist())]

@@ -25,17 +25,13 @@ class Refresh:
     removed: int = 0
 
 
-def _compare(
-    segments: Sequence[Segment], wanted: Mapping[str, str]
-) -> tuple[list[Segment], set[str], set[str]]:
+def _compare(segments: Sequence[Segment], wanted: Mapping[str, str]) -> tuple[list[Segment], set[str], set[str]]:
     """Drop the stale entries of each segment. Also gives the sources that are up to date, and those that are gone."""
     kept, current, gone = [], set[str](), set[str]()
     for segment in segments:
         entries = list(zip(segment.catalog.sources.texts(), segment.catalog.versions.texts(), strict=True))
         stale = {
-            row
-            for row, (source, version) in enumerate(entries)
-            if wanted.get(source) != version or source in current
+            row for row, (source, version) in enumerate(entries) if wanted.get(source) != version or source in current
         }
         gone |= {entries[row][0] for row in stale - segment.dropped} - wanted.keys()
         dropped = segment.dropped | stale

@@ -3,27 +3,44 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
-Task, Result = TypeVar("Task"), TypeVar("Result")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# A process must first import everything, which pays only if it then gets this many tasks.
+TASKS_A_PROCESS = 12
+_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _pool(tasks: int) -> tuple[Executor, int]:
+    processes = min(cores(), tasks // TASKS_A_PROCESS)
+    if processes < 2:
+        threads = min(cores(), 4)  # more would only wait for the interpreter's lock
+        return ThreadPoolExecutor(threads), threads
+    # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in the caller's script.
+    import loky
+
+    return loky.ProcessPoolExecutor(processes, env=_ONE_THREAD), processes
+
+
 def run_locally(function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
     """Results in the order of the tasks. Only a few are in flight, so memory does not grow with their number."""
-    workers = cores()
+    pool, workers = _pool(len(tasks))
     running: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(workers)
     try:
         for task in tasks:
             running.append(pool.submit(function, task))
-            if len(running) > 2 * workers:
+            if len(running) > 3 * workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        for future in running:
+            future.cancel()
+        pool.shutdown()

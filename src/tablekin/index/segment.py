@@ -49,12 +49,10 @@ class Catalog(Rows):
         )
 
     def entries(self) -> list[Entry]:
-        texts = zip(
-            *(part.texts() for part in (self.sources, self.versions, self.tables, self.remarks)), strict=True
-        )
+        texts = zip(*(part.texts() for part in (self.sources, self.versions, self.tables, self.remarks)), strict=True)
         entries = []
         for source, version, table, remarks in texts:
-            reason, *notes = json.loads(remarks) if remarks else [None]
+            reason, *notes = json.loads(remarks or "[null]")
             entries.append(Entry(source, version, table, reason, tuple(notes)))
         return entries
 
@@ -75,9 +73,7 @@ class Batch:
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
         profiles = [batch.profiles for batch in batches if batch.profiles]
-        return cls(
-            Catalog.join([batch.catalog for batch in batches]), Profiles.join(profiles) if profiles else None
-        )
+        return cls(Catalog.join([batch.catalog for batch in batches]), Profiles.join(profiles) if profiles else None)
 
 
 def _flatten(prefix: str, rows: Rows) -> dict[str, Array]:
@@ -91,9 +87,7 @@ def _flatten(prefix: str, rows: Rows) -> dict[str, Array]:
 
 def _unflatten(prefix: str, kind: type[SomeRows], arrays: Mapping[str, Array]) -> SomeRows:
     keys = [f"{prefix}.{field.name}" for field in fields(kind)]
-    return kind(
-        *(Ragged(arrays[k], arrays[f"{k}.bounds"]) if f"{k}.bounds" in arrays else arrays[k] for k in keys)
-    )
+    return kind(*(Ragged(arrays[k], arrays[f"{k}.bounds"]) if f"{k}.bounds" in arrays else arrays[k] for k in keys))
 
 
 def write_segment(path: Path, batch: Batch) -> None:

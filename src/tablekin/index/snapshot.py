@@ -31,9 +31,7 @@ class Snapshot:
 
     @cached_property
     def vectors(self) -> Array:
-        return vectors.unit(
-            np.concatenate([profiles.tables.vectors for profiles in self._profiles], dtype=np.float32)
-        )
+        return vectors.unit(np.concatenate([profiles.tables.vectors for profiles in self._profiles], dtype=np.float32))
 
     @cached_property
     def widths(self) -> Array:
@@ -45,15 +43,14 @@ class Snapshot:
             tables = segment.profiles.tables if segment.profiles else None
             sizes = zip(tables.rows.tolist(), tables.widths.tolist(), strict=True) if tables else iter(())
             for entry, is_live in zip(segment.catalog.entries(), segment.live_entries.tolist(), strict=True):
-                size = next(sizes) if entry.reason is None else (None, None)
+                rows, columns = next(sizes) if entry.reason is None else (None, None)
                 if is_live:
-                    yield entry, *size
+                    yield entry, rows, columns
 
     @cached_property
     def skipped(self) -> int:
         return sum(
-            int((segment.live_entries & ~segment.catalog.has_profile).sum())
-            for segment in self._version.segments
+            int((segment.live_entries & ~segment.catalog.has_profile).sum()) for segment in self._version.segments
         )
 
     def one(self, table: int) -> Profiles:

@@ -44,12 +44,8 @@ class Store:
                 f"The index in {self.folder} was written by a newer tablekin (format {manifest['format']}; this one "
                 f"reads up to {FORMAT}). Upgrade tablekin, or choose another store."
             )
-        segments = [
-            Segment.open(self.folder / s["file"], frozenset(s["dropped"])) for s in manifest["segments"]
-        ]
-        return Version(
-            tuple(segments), tuple(Segment.open(self.folder / file) for file in manifest["pending"])
-        )
+        segments = [Segment.open(self.folder / s["file"], frozenset(s["dropped"])) for s in manifest["segments"]]
+        return Version(tuple(segments), tuple(Segment.open(self.folder / file) for file in manifest["pending"]))
 
     def load(self) -> Version | None:
         """The current version, or None if no index was ever written here."""
@@ -66,9 +62,7 @@ class Store:
             # A refresh may have replaced the manifest and removed its segments in the meantime.
             with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
                 return self._open(text)
-        raise StoreError(
-            f"The index in {self.folder} is damaged. Build it again with `tablekin index --rebuild`."
-        )
+        raise StoreError(f"The index in {self.folder} is damaged. Build it again with `tablekin index --rebuild`.")
 
     @contextmanager
     def writing(self) -> Iterator[None]:

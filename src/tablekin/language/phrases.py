@@ -1,6 +1,7 @@
 """Read a name as noun phrases, each with a head and modifiers."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -9,6 +10,7 @@ from tablekin.language import glossary, lexicon, splitting
 # They say how a thing is counted or called, and leave the thing itself as the head.
 _TRANSPARENT = frozenset({"count", "total", "name"})
 _BOUNDS = frozenset({"under", "over", "above", "below", "before", "after", "since", "per"})
+_DURATIONS = frozenset({"years", "months", "weeks", "days", "hours", "minutes", "seconds"})
 _CITATION = re.compile(r"\s*\((?:[^()]*\([^()]*\)[^()]*|[A-Z][^()]*, (?:19|20)\d\d)\)\s*$")
 _RANDOM_STRING = re.compile(r"[a-z]?_?(?=[a-f]*\d[a-f\d]*[a-f][a-f]*\d)[a-f\d-]{6,}")
 
@@ -74,9 +76,7 @@ def stem(word: str) -> str:
 def _term(text: str, written: str, negated: bool = False) -> Term:
     *leading, last = text.split()
     lemma = " ".join([*leading, lexicon.lemma(last)])
-    return Term(
-        written, text, lemma, glossary.CANONICAL.get(text) or glossary.CANONICAL.get(lemma, lemma), negated
-    )
+    return Term(written, text, lemma, glossary.CANONICAL.get(text) or glossary.CANONICAL.get(lemma, lemma), negated)
 
 
 @lru_cache(lexicon.CACHED_WORDS)
@@ -94,16 +94,10 @@ def _join_compounds(words: list[tuple[str, str]]) -> list[tuple[str, str]]:
     for word, written in words:
         if joined and f"{joined[-1][0]} {lexicon.lemma(word)}" in glossary.COMPOUNDS:
             previous, as_written = joined.pop()
-            joined.append(
-                (f"{previous} {word}", written if as_written == written else f"{as_written} {written}")
-            )
+            joined.append((f"{previous} {word}", written if as_written == written else f"{as_written} {written}"))
         elif word[0].isdigit() and len(joined) > 1 and joined[-1][0] == "to" and joined[-2][0][0].isdigit():
             joined[-2:] = [(f"{joined[-2][0]} to {word}",) * 2]
-        elif (
-            word[0].isdigit()
-            and joined
-            and (joined[-1][0][0].isdigit() or joined[-1][0] in _BOUNDS - {"per"})
-        ):
+        elif word[0].isdigit() and joined and (joined[-1][0][0].isdigit() or joined[-1][0] in _BOUNDS - {"per"}):
             joined.append((f"{joined.pop()[0]} {word}",) * 2)
         elif word.startswith("non") and len(word) > 6 and lexicon.base_entry(word[3:]):
             joined += [("non", "non"), (word[3:], word[3:])]
@@ -119,7 +113,8 @@ def _take_units(words: list[tuple[str, str]]) -> tuple[list[tuple[str, str]], tu
         unit = word if word in glossary.BRACKETED_UNITS else lexicon.lemma(word)
         before = words[position - 1][0] if position else ""
         after = words[position + 1][0] if position + 1 < len(words) else ")"
-        closes_name = before in ("(", "in") and after == ")" and position > 1
+        is_duration = word in _DURATIONS and before.isalpha() and before not in glossary.FUNCTION_WORDS
+        closes_name = after == ")" and (is_duration or (before in ("(", "in") and position > 1))
         if (unit in glossary.UNITS and before not in ("per", "/")) or (
             unit in glossary.BRACKETED_UNITS and closes_name
         ):
@@ -148,9 +143,7 @@ def _phrase(groups: list[list[Term]]) -> Phrase:
     """The head is the last noun before the first preposition: `date` in both `birth date` and `date of birth`."""
     terms = [term for group in groups for term in group]
     candidates = [term for group in groups for term in reversed(group)]
-    head = next(filter(_can_head, candidates), None) or next(
-        (t for t in candidates if not t.is_number), candidates[0]
-    )
+    head = next(filter(_can_head, candidates), None) or next((t for t in candidates if not t.is_number), candidates[0])
     return Phrase(head, tuple(term for term in terms if term is not head))
 
 
@@ -185,9 +178,7 @@ def parse(name: str) -> Name:
     """Find the phrases of a name: `Regional University Rank - September` has two, headed by `rank` and `september`."""
     if not meaningful_words(name):
         return Name(name, ())
-    words, units = _take_units(
-        _join_compounds(splitting.expand(splitting.split(_CITATION.sub("", name) or name)))
-    )
+    words, units = _take_units(_join_compounds(splitting.expand(splitting.split(_CITATION.sub("", name) or name))))
     segments, conjuncts = _segments(words)
     if not segments:
         spelled = " ".join(meaningful_words(name))
@@ -201,17 +192,11 @@ def parse(name: str) -> Name:
         segments[-1][-1][-1] = terms[-1] = Term(last.written, last.text, last.lemma, "identifier")
     transparent = [term for term in terms if term.key in _TRANSPARENT and not term.negated]
     if not any(_can_head(term) for term in terms if term not in transparent):
-        transparent = [
-            term for term in transparent if term.key == "total" and any(t.key == "count" for t in terms)
-        ]
+        transparent = [term for term in transparent if term.key == "total" and any(t.key == "count" for t in terms)]
     segments = [
         kept
         for groups in segments
-        if (
-            kept := [
-                rest for group in groups if (rest := [term for term in group if term not in transparent])
-            ]
-        )
+        if (kept := [rest for group in groups if (rest := [term for term in group if term not in transparent])])
     ]
     phrases = sorted((_phrase(groups) for groups in segments), key=lambda phrase: not _can_head(phrase.head))
     joined = tuple(dict.fromkeys(conjuncts)) if phrases[0].head in conjuncts else ()
@@ -219,11 +204,10 @@ def parse(name: str) -> Name:
 
 
 @lru_cache(lexicon.CACHED_WORDS)
-def nouns(name: str) -> frozenset[str]:
-    """The keys of a name's known nouns."""
-    return frozenset(
-        term.key for term in parse(name).terms if _can_head(term) and lexicon.base_entry(term.lemma)
-    )
+def things(name: str) -> Mapping[str, str]:
+    """The nouns of a name that mean something alone (`film`, but not `title`), by key."""
+    nouns = (term for term in parse(name).terms if _can_head(term) and (len(term.text) > 7 or lexicon.base_entry(term.lemma)))
+    return {term.key: term.lemma for term in nouns if term.key not in glossary.DEPENDENT and len(term.text) > 2}
 
 
 def title_of(table_name: str) -> str:

@@ -5,11 +5,9 @@ import unicodedata
 from functools import lru_cache
 from math import log
 
-from tablekin.language import glossary, lexicon
+from tablekin.language import glossary, lexicon, vectors
 
-_PIECE = re.compile(
-    r"(?i:k?m2|\d(?:st|nd|rd|th))(?![a-z\d])|[^\W\d_]+|\d+(?:\.\d+)?|\s[-–—]+\s|[%#$£€&<>+/,;:()\[\]]"
-)
+_PIECE = re.compile(r"(?i:k?m2|\d(?:st|nd|rd|th))(?![a-z\d])|[^\W\d_]+|\d+(?:\.\d+)?|\s[-–—]+\s|[%#$£€&<>+/,;:()\[\]]")
 _CAMEL = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MARKS = {
     "%": "percent",
@@ -33,6 +31,8 @@ _MARKS |= {
 }
 # Anything else this short turns up inside unrelated words.
 _SHORT_PIECES = frozenset({"id", "no", "of", "to", "in", "at", "by", "is", "on", "dt", "yr", "cd"})
+# They look like words, but `employability` is one word.
+_SUFFIXES = ("ability", "less", "ness", "hood", "ization", "isation")
 GLUED_LENGTHS = range(5, 41)
 MAX_NAME_LENGTH = 300
 
@@ -57,6 +57,8 @@ def _piece_cost(piece: str) -> float | None:
 def unglue(word: str) -> tuple[str, ...]:
     """Cut an unknown word into the fewest common ones: `customerid` gives `customer`, `id`."""
     if len(word) not in GLUED_LENGTHS or not word.isascii() or _is_word(word):
+        return (word,)
+    if vectors.is_token(word) or word.endswith(_SUFFIXES):
         return (word,)
     best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0.0, ())}
     for start in range(len(word) - 1):
@@ -101,9 +103,7 @@ def _expansion(tokens: list[str], position: int) -> str:
     token = tokens[position]
     following = tokens[position + 1] if position + 1 < len(tokens) else None
     previous = tokens[position - 1] if position else None
-    if token == "no" and (
-        following == "of" or (previous is not None and following is None and previous != "percent")
-    ):
+    if token == "no" and (following == "of" or (previous is not None and following is None and previous != "percent")):
         return "number"
     if token == "n" and (following is None or (position == 0 and following.isalpha())):
         return "number"
@@ -120,11 +120,7 @@ def _expansion(tokens: list[str], position: int) -> str:
 
 def expand(tokens: list[str]) -> list[tuple[str, str]]:
     """Each word of the spelled-out name, with the token that it came from."""
-    return [
-        (word, token)
-        for position, token in enumerate(tokens)
-        for word in _expansion(tokens, position).split()
-    ]
+    return [(word, token) for position, token in enumerate(tokens) for word in _expansion(tokens, position).split()]
 
 
 @lru_cache(lexicon.CACHED_WORDS)

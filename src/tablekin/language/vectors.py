@@ -50,6 +50,11 @@ def _token_ids(word: str) -> tuple[int, ...]:
     return tuple(token.id for token in tokenizer.model.tokenize(word) if token.id != unknown)
 
 
+def is_token(word: str) -> bool:
+    """Whether the word is common enough in English text to have a vector of its own."""
+    return len(_token_ids(word)) == 1
+
+
 @lru_cache(lexicon.CACHED_WORDS)
 def _phrase_vector(phrase: str) -> Floats:
     return np.asarray(embed([phrase.split()])[0])

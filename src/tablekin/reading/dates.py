@@ -14,6 +14,7 @@ _DATE = (
     rf"^{_WEEKDAY}(?<first>\d{{4}}|\d\d?|[a-z]{{3,9}}){_ORDINAL}(?<mark>[-/.]|[.,]? )"
     rf"(?<middle>\d{{4}}|\d\d?|[a-z]{{3,9}}){_ORDINAL}(?:(?<last_mark>[-/.]|[.,]? )(?<last>\d{{4}}|\d\d?){_TIME})?$"
 ).replace(r"\d", "[0-9]")
+_MAYBE_DATE = r"^[0-9A-Za-z]{1,9}[-/., ].*[0-9]"
 # POSIX's pivot: 68 is 2068 and 69 is 1969.
 _FIRST_SHORT_YEAR = 69
 _ISO_FORMATS = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}
@@ -29,12 +30,7 @@ def _calendar_date(day_first: bool) -> pl.Expr:
     first_month, middle_month = pl.col("first_month"), pl.col("middle_month")
     long = {name: pl.col(name).str.len_bytes() == 4 for name in ("first", "middle", "last")}
     two_digits = pl.col("last").str.len_bytes() == 2
-    year = (
-        pl.when(long["last"])
-        .then(last)
-        .when(two_digits)
-        .then(last + 2000 - (last >= _FIRST_SHORT_YEAR) * 100)
-    )
+    year = pl.when(long["last"]).then(last).when(two_digits).then(last + 2000 - (last >= _FIRST_SHORT_YEAR) * 100)
     day, month = (first, middle) if day_first else (middle, first)
     one_mark = pl.col("mark") == pl.col("last_mark")
     # 1.2.10 is a version or a section; 01.02.10 is a date.
@@ -42,19 +38,13 @@ def _calendar_date(day_first: bool) -> pl.Expr:
     numeric = one_mark & (pl.col("mark") != " ") & (long["last"] | padded | (pl.col("mark") != "."))
 
     def spell(*parts: pl.Expr | int) -> pl.Expr:
-        return pl.concat_str(
-            [pl.lit(part) if isinstance(part, int) else part for part in parts], separator="-"
-        )
+        return pl.concat_str([pl.lit(part) if isinstance(part, int) else part for part in parts], separator="-")
 
     return (
         pl.when(last.is_null() & long["middle"])
         .then(spell(middle, first_month, 1))
         .when(last.is_null() & long["first"] & (pl.col("mark") != "."))
-        .then(
-            spell(
-                first, middle_month.fill_null(pl.when(pl.col("middle").str.len_bytes() == 2).then(middle)), 1
-            )
-        )
+        .then(spell(first, middle_month.fill_null(pl.when(pl.col("middle").str.len_bytes() == 2).then(middle)), 1))
         .when(first_month.is_not_null())
         .then(spell(year, first_month, middle))
         .when(long["first"] & one_mark)
@@ -73,15 +63,11 @@ def _time_of_day() -> pl.Expr:
     offset = _whole("zone_hour").fill_null(0) * 60 + _whole("zone_minute").fill_null(0)
     minutes = clock * 60 + minute - pl.when(pl.col("zone_sign") == "-").then(-offset).otherwise(offset)
     microseconds = (pl.col("second").cast(pl.Float64).fill_null(0) * 1e6).round().cast(pl.Int64)
-    return pl.when((hour <= 24) & (minute < 60)).then(
-        (minutes * 60_000_000 + microseconds).cast(pl.Duration("us"))
-    )
+    return pl.when((hour <= 24) & (minute < 60)).then((minutes * 60_000_000 + microseconds).cast(pl.Duration("us")))
 
 
 _MOMENTS = [
-    (
-        _calendar_date(day_first).str.to_datetime("%Y-%m-%d", time_unit="us", strict=False) + _time_of_day()
-    ).alias(name)
+    (_calendar_date(day_first).str.to_datetime("%Y-%m-%d", time_unit="us", strict=False) + _time_of_day()).alias(name)
     for name, day_first in (("day_first", True), ("month_first", False))
 ]
 _NAMED_MONTHS = {
@@ -101,7 +87,7 @@ def parse_dates(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
         if len(rows):
             spaced = cells.gather(rows).str.replace("T", " ", literal=True)
             iso = iso.scatter(rows, spaced.str.to_datetime(spelling, time_unit="us", strict=False))
-    rows = (iso.is_null() & lengths.is_between(6, 48) & cells.str.contains("[0-9]{2}")).arg_true()
+    rows = (iso.is_null() & lengths.is_between(6, 48) & cells.str.contains(_MAYBE_DATE)).arg_true()
     lower = cells.gather(rows).str.to_lowercase()
     fits = lower.str.contains(_DATE)
     if not fits.any():

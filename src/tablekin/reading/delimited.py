@@ -52,4 +52,6 @@ def read_delimited(path: Path, name: str) -> RawTable:
     grid = _grid(text.lstrip("\r\n"), find_separator(text) or _NO_SEPARATOR)
     body = grid.slice(1)
     body.columns = unique_names(grid.row(0))
-    return RawTable(name, body.filter(~pl.all_horizontal(pl.all().is_null())))
+    if all(column.has_nulls() for column in body):
+        body = body.filter(~pl.all_horizontal(pl.all().is_null()))
+    return RawTable(name, body)

@@ -57,9 +57,7 @@ def open_file(path: Path, name: str) -> RawTable:
 def open_path(path: Path) -> RawTable:
     """Read a file that the user named."""
     if not path.exists():
-        neighbours = [
-            str(path.with_name(near.name)) for near in sorted(path.parent.glob("*")) if near.is_file()
-        ]
+        neighbours = [str(path.with_name(near.name)) for near in sorted(path.parent.glob("*")) if near.is_file()]
         raise NotFoundError.among(f"There is no file {str(path)!r}.", str(path), neighbours)
     try:
         return open_file(path, path.name)

@@ -15,15 +15,14 @@ def _simple(column: pl.Series) -> pl.Series:
     """A number, date, flag or text column, whatever the type that came in."""
     dtype = column.dtype
     if dtype == pl.String or declared_style(dtype):
-        return column.cast(pl.Float64) if dtype.is_decimal() else column
+        return column.cast(pl.Float64).fill_nan(None) if dtype.is_decimal() or dtype.is_float() else column
     if isinstance(dtype, pl.Duration):
         return column.dt.total_seconds(fractional=True)
     if dtype == pl.Binary:
         return column.bin.encode("hex")
     if dtype.is_nested() or dtype == pl.Object:
         spelled = [
-            None if cell is None else json.dumps(cell, default=str, ensure_ascii=False)
-            for cell in column.to_list()
+            None if cell is None else json.dumps(cell, default=str, ensure_ascii=False) for cell in column.to_list()
         ]
         return pl.Series(column.name, spelled, pl.String)
     return column.cast(pl.String)
@@ -34,17 +33,13 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = []
-    for name, (_, column) in zip(
-        unique_names([str(name) for name in frame.columns]), frame.items(), strict=True
-    ):
+    for name, (_, column) in zip(unique_names([str(name) for name in frame.columns]), frame.items(), strict=True):
         if getattr(column.dtype, "tz", None):
             column = column.dt.tz_convert(None)
         if type(column.dtype).__module__.startswith("numpy") and column.dtype.kind in "biufMm":
             values = column.to_numpy()
             columns.append(
-                pl.Series(
-                    name, values.astype(f"{values.dtype.kind}8[us]") if values.dtype.kind in "Mm" else values
-                )
+                pl.Series(name, values.astype(f"{values.dtype.kind}8[us]") if values.dtype.kind in "Mm" else values)
             )
         else:
             cells = column.astype("string").to_numpy(dtype=object, na_value=None)
@@ -59,9 +54,7 @@ def from_frame(frame: Any, name: str) -> RawTable:
         frame = _from_pandas(frame)
     elif not isinstance(frame, pl.DataFrame):
         if not hasattr(frame, "__arrow_c_stream__"):
-            raise UsageError(
-                f"Expected a path or a polars, pandas or Arrow frame, not {type(frame).__name__}."
-            )
+            raise UsageError(f"Expected a path or a polars, pandas or Arrow frame, not {type(frame).__name__}.")
         frame = pl.DataFrame(frame)
     return RawTable(name, pl.DataFrame([_simple(column) for column in frame]))
 

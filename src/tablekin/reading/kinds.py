@@ -46,9 +46,7 @@ def _date_style(survey: Survey, day_leaning: int) -> Style:
         return Style(Kind.DATE, Spelling.DAY_FIRST if by_day else Spelling.MONTH_FIRST, dtype)
     spelling, order = (Spelling.DAY_FIRST, "day") if day_leaning >= 0 else (Spelling.MONTH_FIRST, "month")
     reason = "as in the table's other dates" if day_leaning else "which is a guess"
-    return Style(
-        Kind.DATE, spelling, dtype, f"its dates fit either order and were read {order} first, {reason}"
-    )
+    return Style(Kind.DATE, spelling, dtype, f"its dates fit either order and were read {order} first, {reason}")
 
 
 def _style(survey: Survey, comma_leaning: int, day_leaning: int) -> Style:
@@ -87,6 +85,4 @@ def decide(schema: Mapping[str, pl.DataType], counts: Counts) -> list[Style]:
 
 
 def notes_on(names: Iterable[str], styles: Iterable[Style]) -> tuple[str, ...]:
-    return tuple(
-        f"Column {name!r}: {style.note}." for name, style in zip(names, styles, strict=True) if style.note
-    )
+    return tuple(f"Column {name!r}: {style.note}." for name, style in zip(names, styles, strict=True) if style.note)

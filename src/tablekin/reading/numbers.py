@@ -25,9 +25,7 @@ def parse_plain(cells: pl.Series) -> pl.Series:
 
 def parse_written(cells: pl.Series, decimal: str) -> pl.Series:
     """Numbers with the given decimal mark, however decorated; null for anything else."""
-    parsed = (
-        parse_plain(cells) if decimal == "." else pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
-    )
+    parsed = parse_plain(cells) if decimal == "." else pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
     rows = parsed.is_null().arg_true()
     rows = rows.filter(cells.gather(rows).str.contains(_PATTERNS[decimal]))
     if rows.is_empty():

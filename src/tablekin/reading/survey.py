@@ -96,7 +96,5 @@ def count(cells: pl.DataFrame, columns: int) -> Counts:
         counts[:, 0] += np.bincount(owners, weights, columns).astype(np.int64)
         for flag in flags:
             rows = flag.arg_true().to_numpy()
-            counts[:, FIELDS.index(flag.name)] += np.bincount(owners[rows], weights[rows], columns).astype(
-                np.int64
-            )
+            counts[:, FIELDS.index(flag.name)] += np.bincount(owners[rows], weights[rows], columns).astype(np.int64)
     return counts

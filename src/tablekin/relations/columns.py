@@ -1,5 +1,6 @@
 """One table and one column of a set of profiles, with what the inference asks of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,9 +10,9 @@ import numpy as np
 from tablekin.errors import NotFoundError
 from tablekin.index import hashing
 from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Profiles
+from tablekin.index.profiling import profile
 from tablekin.index.ragged import Array
 from tablekin.language import glossary, phrases, vectors
-from tablekin.index.profiling import profile
 from tablekin.reading.inputs import open_input
 from tablekin.reading.kinds import notes_on
 from tablekin.reading.table import Kind
@@ -60,24 +61,18 @@ class ProfiledTable:
         return np.unique(values[hashing.is_telling(values)])
 
     @cached_property
-    def subject(self) -> frozenset[str]:
-        """What a row stands for: the nouns naming the first column that tells rows apart, or the title's."""
+    def subject(self) -> Mapping[str, str]:
+        """What a row stands for: the things named by the first column that tells rows apart, or by the title."""
         for column in self.columns[:3]:
-            terms = phrases.parse(column.name).terms
-            labels = column.kind in (Kind.TEXT, Kind.CODE) or any(term.key == "identifier" for term in terms)
-            unique = column.distinct >= SUBJECT_UNIQUENESS * self.rows
-            if (labels and unique) or not self.rows:
-                return phrases.nouns(column.name) - glossary.DEPENDENT or self._title_nouns
-        return self._title_nouns
-
-    @cached_property
-    def _title_nouns(self) -> frozenset[str]:
-        return phrases.nouns(self.title) - glossary.DEPENDENT
+            is_label = column.kind in (Kind.TEXT, Kind.CODE) or {"identifier", "code"} & phrases.parse(column.name).keys
+            if not self.rows or (is_label and column.distinct >= SUBJECT_UNIQUENESS * self.rows):
+                return phrases.things(column.name) or phrases.things(self.title)
+        return phrases.things(self.title)
 
     @cached_property
     def about(self) -> frozenset[str]:
         """The words that a column of this table need not repeat."""
-        return self.subject | self._title_nouns
+        return frozenset({*self.subject, *phrases.things(self.title)})
 
 
 @dataclass(eq=False)
@@ -122,19 +117,23 @@ class Column:
         return dict(zip(self._columns.sample_hashes[self.position].tolist(), texts, strict=False))
 
     @cached_property
+    def density(self) -> float:
+        """The share of the whole numbers in its range that it holds: how likely it is to hold one by chance."""
+        if not self._columns.is_whole[self.position] or not self.present:
+            return 0.0
+        return float(self.distinct / (self.quantiles[-1] - self.quantiles[0] + 1))
+
+    @property
     def is_counter(self) -> bool:
         """Whether it holds a run of whole numbers, as row numbers, ranks and years do."""
-        if not self._columns.is_whole[self.position]:
-            return False
-        return bool(self.distinct >= COUNTER_DENSITY * (self.quantiles[-1] - self.quantiles[0] + 1))
+        return self.density >= COUNTER_DENSITY
 
     @cached_property
     def is_commonplace(self) -> bool:
         """Whether unrelated tables often have just such a column: a bare year, rank, row number or flag."""
-        if self.kind not in (Kind.BOOLEAN, Kind.EMPTY) and not self.is_counter:
-            return False
-        terms = phrases.parse(self.name).terms
-        return all(term.key in glossary.COMMONPLACE for term in terms)
+        keys = phrases.parse(self.name).keys
+        is_plain = self.is_counter or bool(keys and self.density) or self.kind in (Kind.BOOLEAN, Kind.EMPTY)
+        return is_plain and keys <= glossary.COMMONPLACE
 
 
 def profile_input(given: Any) -> tuple[ProfiledTable, tuple[str, ...]]:

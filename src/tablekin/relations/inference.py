@@ -28,7 +28,7 @@ def _nameless_step(*names: str) -> str:
 def _by_values_alone(values: ValueFinding, context: Context) -> tuple[Relation, list[str]]:
     if values.verdict is Verdict.SHARED:
         return ALTERNATIVE if context.kinship is Kinship.SAME else EQUIVALENT, []
-    if values.verdict is Verdict.ALIKE and context.kinship is Kinship.ALIKE:
+    if values.verdict is Verdict.ALIKE and context.kinship in (Kinship.TWIN, Kinship.ALIKE):
         return EQUIVALENT, [context.step]
     if values.verdict in (Verdict.ALIKE, Verdict.COINCIDENT):
         return INDEPENDENT, ["that alone may be chance"]
@@ -37,10 +37,10 @@ def _by_values_alone(values: ValueFinding, context: Context) -> tuple[Relation, 
 
 def _by_names(names: NameFinding, values: ValueFinding, context: Context) -> tuple[Relation, list[str]]:
     """The names relate the columns; the tables and the values may overrule them."""
-    related_tables = context.kinship in (Kinship.SAME, Kinship.ALIKE)
+    related_tables = context.kinship in (Kinship.SAME, Kinship.TWIN, Kinship.ALIKE)
     if values.verdict in (Verdict.CLASH, Verdict.UNLIKE):
         # Between twin tables, one name is one column, however each file spells its values.
-        if related_tables and names.relation is EQUIVALENT:
+        if context.kinship is Kinship.TWIN and names.relation is EQUIVALENT:
             return EQUIVALENT, [f"but {context.step}"]
         return INDEPENDENT, ["so the values overrule the names"]
     if names.by_kind and values.verdict is Verdict.SHARED:
@@ -49,14 +49,14 @@ def _by_names(names: NameFinding, values: ValueFinding, context: Context) -> tup
         return names.relation, []
     if context.relation is not EQUIVALENT and not names.is_implied:
         return merge([names.relation, context.relation]), [context.step]
-    if related_tables or values.verdict is Verdict.SHARED:
-        return names.relation, [
-            context.step
-        ] if names.needs_subject and context.kinship is Kinship.ALIKE else []
+    if related_tables:
+        return names.relation, [context.step] if names.needs_subject else []
+    if values.verdict is Verdict.SHARED:
+        return names.relation, []
     if names.needs_subject:
         return ALTERNATIVE if context.kinship is Kinship.COMPARABLE else INDEPENDENT, [f"but {context.step}"]
     if context.kinship is Kinship.REMOTE and values.verdict is not Verdict.UNKNOWN and not values.containment:
-        return ALTERNATIVE, [f"but {context.step}"]
+        return ALTERNATIVE if names.relation is EQUIVALENT else INDEPENDENT, [f"but {context.step}"]
     return names.relation, []
 
 
@@ -66,18 +66,17 @@ def infer(left: Column, right: Column, context: Context) -> Inference:
         return Inference(EQUIVALENT, ("they are the same column",))
     names = compare_names(left.name, right.name, left.table.about, right.table.about)
     values = compare_values(left, right)
+    opening = names.steps if names else (_nameless_step(left.name, right.name),)
     if names is None:
-        opening = (_nameless_step(left.name, right.name),)
         relation, closing = _by_values_alone(values, context)
     elif names.relation is INDEPENDENT:
-        opening, relation, closing = names.steps, INDEPENDENT, []
+        relation, closing = INDEPENDENT, []
         if values.verdict is Verdict.SHARED:
             relation, _ = _by_values_alone(values, context)
             closing = ["so the values overrule the names" if relation is EQUIVALENT else context.step]
         elif values.verdict is Verdict.COINCIDENT:
             closing = ["that alone may be chance"]
     else:
-        opening = names.steps
         relation, closing = _by_names(names, values, context)
     return Inference(relation, (*opening, *values.steps, *closing), names is not None and names.is_implied)
 

@@ -88,11 +88,7 @@ def _pair_part(left: Term, right: Term, found: Link) -> Part:
         relation, template = _MEANINGS[Link.SYNONYM if relation is NEGATION else Link.COMPLEMENT]
     elif relation in (NARROWER, BROADER) and template:
         kinds = template.format(replace(left, negated=False), replace(right, negated=False))
-        return (
-            (relation.converse, f"{kinds}, and negating both reverses that")
-            if left.negated
-            else (relation, kinds)
-        )
+        return (relation.converse, f"{kinds}, and negating both reverses that") if left.negated else (relation, kinds)
     elif found is Link.ABBREVIATION and template:
         return relation, template.format(*sorted((left, right), key=lambda term: len(term.text)))
     if template:
@@ -125,15 +121,11 @@ def _take_implied(
     """
     head = name.phrases[0].head
     names_it = other.keys in ({"name"}, {"title"}) and head in spare and head.key in other_about
-    supplied = [
-        term for term in spare if term.key in other_about and not term.negated and (names_it or term != head)
-    ]
+    supplied = [term for term in spare if term.key in other_about and not term.negated and (names_it or term != head)]
     spare[:] = [term for term in spare if term not in supplied]
     if names_it:
         other_spare.clear()
-    return (
-        [(EQUIVALENT, f"the table of {quoted(other.text)} is about {listed(supplied)}")] if supplied else []
-    )
+    return [(EQUIVALENT, f"the table of {quoted(other.text)} is about {listed(supplied)}")] if supplied else []
 
 
 def _take_conjuncts(name: Name, spare: list[Term], other: Name, wider: Relation) -> list[Part]:
@@ -175,14 +167,8 @@ def _spare_part(lefts: list[Term], rights: list[Term], head: Term, anchored: boo
     left, right = (" ".join(term.text for term in side) for side in (lefts, rights))
     if all(any(term.key in glossary.FACETS or term.is_number for term in side) for side in (lefts, rights)):
         return OVERLAP, _both_ways("{} and {} cut across each other", quoted(left), quoted(right))
-    if (
-        head.key in glossary.DEPENDENT
-        and not anchored
-        and vectors.similarity(left, right) < COMPARABLE_COSINE
-    ):
-        return INDEPENDENT, _both_ways(
-            "they belong to unrelated things, {} and {}", quoted(left), quoted(right)
-        )
+    if head.key in glossary.DEPENDENT and not anchored and vectors.similarity(left, right) < COMPARABLE_COSINE:
+        return INDEPENDENT, _both_ways("they belong to unrelated things, {} and {}", quoted(left), quoted(right))
     return ALTERNATIVE, _both_ways("{} and {} qualify it differently", quoted(left), quoted(right))
 
 
@@ -209,9 +195,7 @@ def compare_names(
 ) -> NameFinding | None:
     """Relate two names, given what their tables are about. None if either name means nothing."""
     # Only the words that the other name uses can matter, and leaving out the rest lets answers be reused.
-    return _compare(
-        left, right, left_about & phrases.parse(right).keys, right_about & phrases.parse(left).keys
-    )
+    return _compare(left, right, left_about & phrases.parse(right).keys, right_about & phrases.parse(left).keys)
 
 
 @lru_cache(1 << 16)
@@ -229,9 +213,7 @@ def _compare(
     return _compare_phrases(left, right, left_about, right_about)
 
 
-def _compare_phrases(
-    left: Name, right: Name, left_about: frozenset[str], right_about: frozenset[str]
-) -> NameFinding:
+def _compare_phrases(left: Name, right: Name, left_about: frozenset[str], right_about: frozenset[str]) -> NameFinding:
     pairs, lefts, rights = _pair_off(left, right)
     left_head, right_head = left.phrases[0].head, right.phrases[0].head
     implied = _take_implied(left, lefts, right, rights, right_about) + _take_implied(
@@ -247,12 +229,8 @@ def _compare_phrases(
 
     parts = [_pair_part(*pair) for pair in pairs] + explained
     agreed = [a for a, _, found in pairs if _MEANINGS[found][0] is EQUIVALENT]
-    anchored = bool(explained) or any(
-        term.key not in glossary.DEPENDENT and not term.is_number for term in agreed
-    )
-    by_kind = (
-        not lefts and not rights and all(found not in (Link.SIBLING, Link.COMPLEMENT) for *_, found in pairs)
-    )
+    anchored = bool(explained) or any(term.key not in glossary.DEPENDENT and not term.is_number for term in agreed)
+    by_kind = not lefts and not rights and all(found not in (Link.SIBLING, Link.COMPLEMENT) for *_, found in pairs)
     if lefts or rights:
         parts.append(_spare_part(lefts, rights, left_head, anchored))
     relation = _merged(parts)

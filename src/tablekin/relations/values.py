@@ -61,9 +61,7 @@ def overlap(left: Column, right: Column) -> Overlap:
     seen = min((int(c.values[-1]) / 2**64 for c in (left, right) if c.distinct > len(c.values)), default=1.0)
     most = min(left.distinct, right.distinct)
     telling = len(hashes) - int(np.count_nonzero(hashes & hashing.COMMONPLACE))
-    return Overlap(
-        min(round(len(hashes) / seen), most), min(round(telling / seen), most), hashes, seen == 1.0
-    )
+    return Overlap(min(round(len(hashes) / seen), most), min(round(telling / seen), most), hashes, seen == 1.0)
 
 
 def ks_statistic(left: Array, right: Array) -> float:
@@ -80,9 +78,7 @@ def _shared_step(left: Column, right: Column, common: Overlap) -> str:
     examples = [known[found] for found in sorted(hashes, key=lambda found: found & 1) if found in known][:2]
     about = "" if common.is_exact else "about "
     step = f"{about}{common.shared:,} of {counted(min(left.distinct, right.distinct), 'value')} shared"
-    return (
-        f"{step}, such as {' and '.join(quoted(example, 28) for example in examples)}" if examples else step
-    )
+    return f"{step}, such as {' and '.join(quoted(example, 28) for example in examples)}" if examples else step
 
 
 def _span(column: Column) -> str:
@@ -98,11 +94,9 @@ def _example(column: Column) -> str:
     return quoted(next(iter(column.samples.values()), ""), 28)
 
 
-def _compare_numbers(
-    left: Column, right: Column, common: Overlap, containment: float
-) -> tuple[Verdict, list[str]]:
+def _compare_numbers(left: Column, right: Column, common: Overlap, containment: float) -> tuple[Verdict, list[str]]:
     counters = left.is_counter and right.is_counter
-    if common.telling >= SHARED_NUMBERS and containment >= SHARED_CONTAINMENT and not counters:
+    if common.telling >= SHARED_NUMBERS and containment >= SHARED_CONTAINMENT + max(left.density, right.density):
         return Verdict.SHARED, [_shared_step(left, right, common)]
     if np.isnan(left.quantiles[0]) or np.isnan(right.quantiles[0]):
         return Verdict.INCONCLUSIVE, ["the numbers are all infinite"]
@@ -118,9 +112,7 @@ def _compare_numbers(
     return verdict, [f"{ranges}, distributed alike (KS {statistic:.2f})"]
 
 
-def _compare_labels(
-    left: Column, right: Column, common: Overlap, containment: float
-) -> tuple[Verdict, list[str]]:
+def _compare_labels(left: Column, right: Column, common: Overlap, containment: float) -> tuple[Verdict, list[str]]:
     shared = _shared_step(left, right, common)
     if containment >= SHARED_CONTAINMENT:
         telling = common.telling >= min(SHARED_TEXTS, max(left.distinct, right.distinct))
@@ -130,6 +122,8 @@ def _compare_labels(
     examples = f"{_example(left)} and {_example(right)}"
     if shape >= ALIKE_SHAPE and (meaning >= ALIKE_MEANING or not has_words):
         return Verdict.ALIKE, [shared if common.shared else f"{shared}, but they look alike: {examples}"]
+    if not common.shared and left.kind is not right.kind and shape < UNLIKE_SHAPE:
+        return Verdict.UNLIKE, [f"codes and names cannot be stacked: {examples}"]
     if not common.telling and meaning < UNLIKE_MEANING and shape < UNLIKE_SHAPE:
         return Verdict.UNLIKE, [f"the values look unlike each other: {examples}"]
     return Verdict.INCONCLUSIVE, [shared if common.shared else f"{shared}: {examples}"]

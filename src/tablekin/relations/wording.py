@@ -19,5 +19,5 @@ def counted(count: int, noun: str) -> str:
 
 def figure(number: float) -> str:
     if 1000 <= abs(number) < 1e15:
-        return f"{number:.0f}" if number < 3000 and number > 0 else f"{number:,.0f}"
+        return f"{number:.0f}" if abs(number) < 10_000 else f"{number:,.0f}"
     return f"{number:.4g}"

@@ -8,9 +8,7 @@ from tablekin.views.summary import Cell, Section, spelled
 
 def _row(tag: str, cells: Iterable[Cell]) -> str:
     return (
-        "<tr>"
-        + "".join(f'<{tag} style="text-align:left">{escape(spelled(cell))}</{tag}>' for cell in cells)
-        + "</tr>"
+        "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(spelled(cell))}</{tag}>' for cell in cells) + "</tr>"
     )
 
 

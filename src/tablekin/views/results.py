@@ -45,9 +45,7 @@ class Results(Sequence[Row], Generic[Row]):
         return [records.plain(row) for row in self._rows]
 
     def to_polars(self) -> pl.DataFrame:
-        return pl.DataFrame(
-            self.to_dicts(), schema=list(get_type_hints(self.row_type)), infer_schema_length=None
-        )
+        return pl.DataFrame(self.to_dicts(), schema=list(get_type_hints(self.row_type)), infer_schema_length=None)
 
     def to_pandas(self) -> Any:
         import pandas

@@ -20,9 +20,7 @@ def _hit_section(rank: int, hit: Hit, copies: list[str], remarks: list[str], ful
     shown = hit.columns[: len(hit.columns) - hidden]
     if hidden:
         rest = Counter(match.relation.value for match in hit.columns[len(shown) :])
-        remarks.insert(
-            0, f"and {hidden} more: {', '.join(f'{count} {name}' for name, count in rest.most_common())}"
-        )
+        remarks.insert(0, f"and {hidden} more: {', '.join(f'{count} {name}' for name, count in rest.most_common())}")
     if copies:
         remarks.append(f"nearly identical: {', '.join(copies)}")
     detail = f"{hit.score:.2f}   fills {hit.filled} of {counted(hit.target_columns, 'column')}"
@@ -51,9 +49,7 @@ def of_index(tables: Sequence[IndexedTable], full: bool) -> list[Section]:
     statuses = Counter(table.status for table in tables)
     shown = list(tables)
     if not full and len(tables) > SHOWN_TABLES:
-        shown = [table for table in tables if table.reason] + [table for table in tables if table.notes][
-            :SHOWN_TABLES
-        ]
+        shown = [table for table in tables if table.reason] + [table for table in tables if table.notes][:SHOWN_TABLES]
     rows = tuple(
         (
             t.table,
@@ -69,13 +65,5 @@ def of_index(tables: Sequence[IndexedTable], full: bool) -> list[Section]:
         + counted(sum(t.columns or 0 for t in tables), "column")
     )
     detail = ", ".join(f"{count:,} {status}" for status, count in sorted(statuses.items()))
-    remarks = (
-        (f"and {counted(len(tables) - len(shown), 'more table')}",)
-        if rows and len(shown) < len(tables)
-        else ()
-    )
-    return [
-        Section(
-            heading, detail, ("table", "status", "rows", "columns", "notes") if rows else (), rows, remarks
-        )
-    ]
+    remarks = (f"and {counted(len(tables) - len(shown), 'more table')}",) if rows and len(shown) < len(tables) else ()
+    return [Section(heading, detail, ("table", "status", "rows", "columns", "notes") if rows else (), rows, remarks)]

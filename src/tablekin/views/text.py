@@ -46,8 +46,7 @@ def _table(section: Section, indent: str, width: int, colour: bool) -> Iterator[
     for row, (*leading, last) in zip(rows, texts, strict=True):
         is_header = row is section.header
         line = indent + "".join(
-            _paint(text, _BOLD if is_header else _style(cell), colour)
-            + " " * max(size + 2 - cell_len(text), 2)
+            _paint(text, _BOLD if is_header else _style(cell), colour) + " " * max(size + 2 - cell_len(text), 2)
             for cell, text, size in zip(row, leading, sizes, strict=False)
         )
         wrapped = textwrap.wrap(last, max(width - len(margin), 20), break_on_hyphens=False)

@@ -1,0 +1,109 @@
+import numpy as np
+import pandas
+import polars as pl
+import pyarrow.csv
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tablekin as tk
+from tablekin.discovery.alignment import best_partners
+from tablekin.discovery.similarity import dot_products
+from tablekin.index.hashing import hash_texts
+from tablekin.index.ragged import Ragged, bounds_of
+
+
+@pytest.fixture(scope="module")
+def report(examples):
+    return examples / "university_report.csv"
+
+
+def fillers(hit):
+    return {match.left: match.right for match in hit.columns if match.fills}
+
+
+def test_the_papers_three_sources_come_first_and_fill_the_report(example_lake, report):
+    assert {hit.table: fillers(hit) for hit in example_lake.search(report)[:3]} == {
+        "university_rankings.csv": {"University": "Name", "Ranking": "University Rank", "Fees": "Tuition and Fees"},
+        "graduate_employability.csv": {"University": "University", "Employability Rank": "Rank", "City": "City"},
+        "city_safety.csv": {"City": "City", "Safety Index": "Safety Index"},
+    }
+
+
+def test_coinciding_ranks_find_nothing(example_lake, report):
+    assert "film_rankings.csv" not in [hit.table for hit in example_lake.search(report, k=50)]
+    assert example_lake.search("film_rankings.csv") == []
+
+
+@pytest.mark.parametrize("load", [pl.read_csv, pandas.read_csv, pyarrow.csv.read_csv])
+def test_a_frame_is_as_good_as_its_file(example_lake, report, load):
+    assert [fillers(hit) for hit in example_lake.search(load(report), 3)] == list(
+        map(fillers, example_lake.search(report, 3))
+    )
+
+
+def test_names_alone_are_a_target(example_lake):
+    (hit,) = example_lake.search(["town", "average rent"], k=1)
+    assert (hit.table, fillers(hit)) == ("cost_of_living.parquet", {"town": "city", "average rent": "avg_rent"})
+
+
+def test_values_alone_are_a_target(example_lake, examples):
+    frame = pl.read_csv(examples / "lake/enrolment.csv", new_columns=[f"V{n}" for n in range(5)])
+    hit = example_lake.search(frame)[0]
+    assert (hit.table, fillers(hit)["V0"], fillers(hit)["V3"]) == ("enrolment.csv", "univ_name", "total_students")
+
+
+def test_a_lake_table_is_not_its_own_answer_and_its_copy_is_marked(example_lake, examples):
+    hits = example_lake.search("2026/tuition.csv", k=2)
+    assert [(hit.table, hit.near_copy_of) for hit in hits] == [
+        ("2026/tuition_copy.csv", "2026/tuition.csv"),
+        ("2025/tuition.csv", None),
+    ]
+    assert example_lake.search(examples / "lake/2026/tuition.csv", k=2) == hits
+
+
+def test_twins_pair_by_name_whatever_their_ranges(folder, write):
+    write("cold.csv", {"min_temp": range(30), "max_temp": range(30, 60)})
+    write("warm.csv", {"min_temp": range(30, 60), "max_temp": range(60, 90)})
+    assert fillers(tk.Lake(folder).search("warm.csv")[0]) == {"min_temp": "min_temp", "max_temp": "max_temp"}
+
+
+def test_wrong_names_get_suggestions(example_lake):
+    with pytest.raises(tk.NotFoundError, match=r"Did you mean 'city_safety.csv'"):
+        example_lake.search("city_safty.csv")
+    with pytest.raises(tk.NotFoundError, match="Did you mean 'Safety Index'"):
+        example_lake.explain(("city_safety.csv", "Safty Index"), ("city_crime.csv", "town"))
+
+
+def test_match_gives_k_candidates_for_each_left_column(examples, report):
+    matches = tk.match(report, examples / "lake/university_rankings.csv", k=2)
+    assert len(matches) == 12
+    assert [(m.left, m.right, m.relation) for m in matches[:6:2]] == [
+        ("University", "Name", "equivalent"),
+        ("Ranking", "University Rank", "equivalent"),
+        ("Fees", "Tuition and Fees", "equivalent"),
+    ]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 6), st.lists(st.integers(1, 6), min_size=1, max_size=4))
+def test_pairing_all_tables_at_once_is_the_greedy_pairing_of_each(seed, rows, widths):
+    similarity, bounds = np.random.default_rng(seed).random((rows, sum(widths)), np.float32), bounds_of(widths)
+    expected = np.zeros((rows, len(widths)), np.float32)
+    for table in range(len(widths)):
+        block = similarity[:, bounds[table] : bounds[table + 1]].copy()
+        while block.any():
+            row, column = np.unravel_index(block.argmax(), block.shape)
+            expected[row, table] = block[row, column]
+            block[row], block[:, column] = 0, 0
+    np.testing.assert_array_equal(best_partners(similarity, bounds), expected)
+
+
+term_sets = st.lists(st.sets(st.sampled_from("abcdefgh")), min_size=1, max_size=5)
+
+
+@given(term_sets, term_sets)
+def test_shared_terms_are_counted_as_sets_would(left, right):
+    hashed = (
+        Ragged(hash_texts([t for s in side for t in s], 0), bounds_of([len(s) for s in side])) for side in (left, right)
+    )
+    assert dot_products(*hashed).tolist() == [[len(a & b) for b in right] for a in left]
