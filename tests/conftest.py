@@ -1,10 +1,13 @@
 import csv
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import tablekin as tk
+from tablekin.cli.app import main
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
@@ -45,3 +48,17 @@ def write(folder):
         return path
 
     return write_table
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, examples):
+    """Run a command line in the project's folder; gives the exit status, standard output and standard error."""
+    monkeypatch.chdir(examples.parent)
+
+    def run_line(line):
+        monkeypatch.setattr(sys, "argv", shlex.split(line))
+        with pytest.raises(SystemExit) as exit_info:
+            main()
+        return exit_info.value.code, *capsys.readouterr()
+
+    return run_line

@@ -15,9 +15,11 @@ from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.values import overlap
 
 # Beyond the k that are wanted: tables that are scored column by column, and tables that are explained.
-SPARE_CANDIDATES, SPARE_EXPLAINED = 30, 3
+SPARE_CANDIDATES, SPARE_EXPLAINED = 50, 3
 # The part of a score that is earned by columns shown to fill the target's. Resemblance is the rest.
 FILLING_SHARE = 0.15
+# A table that only resembles the target keeps this much of its score.
+FILLS_NOTHING = 0.9
 # Below this, a table that fills nothing is noise, unless it has no names by which to show more.
 FAINT_RESEMBLANCE = 0.2
 UNNAMED_TARGET = "the target"
@@ -76,7 +78,7 @@ def _hit(
     )
     filling = [pair for pair, match in zip(aligned, matches, strict=True) if match.fills]
     covered = float(sum(weights[pair.left] * pair.score for pair in filling) / weights.sum())
-    score = round((1 - FILLING_SHARE) * resemblance + FILLING_SHARE * covered, 4)
+    score = round((1 - FILLING_SHARE) * resemblance * (1 if filling else FILLS_NOTHING) + FILLING_SHARE * covered, 4)
     return Hit(table.name, score, matches, len(filling), len(target.columns), table.rows, None)
 
 
@@ -110,7 +112,7 @@ def search(snapshot: Snapshot, target: ProfiledTable, k: int, excluded: int | No
             break
         table, columns = ProfiledTable(candidates.one(row)), slice(*candidates.bounds[row : row + 2])
         aligned = align(target, table, similarity[:, columns], evidence.containment[:, columns])
-        aligned = aligned or closest_pair(target, table, similarity[:, columns] * (weights == 1)[:, None])
+        aligned = aligned or closest_pair(target, table, similarity[:, columns])
         hit = _hit(target, table, aligned, scores[row], weights)
         if aligned and _is_coincidence(target, table, aligned):
             coincidences += 1

@@ -206,7 +206,9 @@ def parse(name: str) -> Name:
 @lru_cache(lexicon.CACHED_WORDS)
 def things(name: str) -> Mapping[str, str]:
     """The nouns of a name that mean something alone (`film`, but not `title`), by key."""
-    nouns = (term for term in parse(name).terms if _can_head(term) and (len(term.text) > 7 or lexicon.base_entry(term.lemma)))
+    nouns = (
+        term for term in parse(name).terms if _can_head(term) and (len(term.text) > 7 or lexicon.base_entry(term.lemma))
+    )
     return {term.key: term.lemma for term in nouns if term.key not in glossary.DEPENDENT and len(term.text) > 2}
 
 
