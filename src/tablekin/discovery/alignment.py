@@ -68,7 +68,8 @@ def score_pair(similarity: float, inference: Inference) -> float:
 
 def closest_pair(left: ProfiledTable, right: ProfiledTable, similarity: Array) -> list[Aligned]:
     """For tables with no related columns: the pair that makes them resemble each other, if any does."""
-    similarity = similarity * np.outer(*([not column.is_commonplace for column in t.columns] for t in (left, right)))
+    lefts, rights = ([not column.is_commonplace for column in table.columns] for table in (left, right))
+    similarity = similarity * np.outer(lefts, rights)
     row, column = divmod(int(similarity.argmax()), similarity.shape[1])
     if similarity[row, column] < RESEMBLING_SIMILARITY:
         return []

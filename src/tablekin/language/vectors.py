@@ -1,23 +1,24 @@
 """Static token vectors distilled from MiniLM: a text's vector is the sum of its tokens' vectors."""
 
+import json
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from tablekin.language import lexicon
 
 Floats = NDArray[np.float32]
 DIMENSIONS = 256
+LONGEST_TOKEN = 20
 
 
 @cache
-def _model() -> tuple[Tokenizer, NDArray[np.int8], Floats]:
+def _model() -> tuple[dict[str, int], NDArray[np.int8], Floats]:
     with np.load(lexicon.DATA / "vectors.npz") as stored:
-        return Tokenizer.from_buffer(stored["tokenizer"].tobytes()), stored["vectors"], stored["scales"]
+        return json.loads(stored["tokenizer"].tobytes())["model"]["vocab"], stored["vectors"], stored["scales"]
 
 
 def unit(vectors: Floats) -> Floats:
@@ -45,9 +46,21 @@ def embed(texts: Sequence[Sequence[str]], weights: Floats | None = None) -> Floa
 
 @lru_cache(4 * lexicon.CACHED_WORDS)
 def _token_ids(word: str) -> tuple[int, ...]:
-    tokenizer = _model()[0]
-    unknown = tokenizer.token_to_id("[UNK]")
-    return tuple(token.id for token in tokenizer.model.tokenize(word) if token.id != unknown)
+    """WordPiece: the longest known piece, again and again. A word with an unknown letter has no tokens.
+
+    The `tokenizers` package would add 15 dependencies and 40 ms to every command for this loop.
+    """
+    vocabulary, rest = _model()[0], word
+    ids: list[int] = []
+    while rest not in ("", "##"):
+        end = min(len(rest), LONGEST_TOKEN)
+        while end > 2 * bool(ids) and rest[:end] not in vocabulary:
+            end -= 1
+        if end <= 2 * bool(ids):
+            return ()
+        ids.append(vocabulary[rest[:end]])
+        rest = f"##{rest[end:]}"
+    return tuple(ids)
 
 
 def is_token(word: str) -> bool:
