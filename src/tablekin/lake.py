@@ -89,7 +89,7 @@ class Lake:
     def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Snapshot]:
         with progress_bar("Indexing") as progress:
             done = refresh(Store(self.store), list(list_folder(self.path)), progress, rebuild)
-        self._snapshot = Snapshot(done.version)
+        self._snapshot = Snapshot(done.version, self.store)
         return done, self._snapshot
 
     def _current(self) -> Snapshot:
@@ -100,7 +100,7 @@ class Lake:
         version = Store(self.store).load()
         if version is None or (version.pending and not version.segments):
             raise StoreError(f"{self.path} has no index yet. Build it with `tablekin index` or `lake.index()`.")
-        self._snapshot = Snapshot(version)
+        self._snapshot = Snapshot(version, self.store)
         return self._snapshot
 
     def _number(self, snapshot: Snapshot, table: Any) -> int | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tablekin.index.postings import telling_values
+from tablekin.index.postings import telling
 from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array, ranks_within
 from tablekin.index.snapshot import Snapshot
@@ -27,7 +27,7 @@ class Rarity:
 
 def shortlist(snapshot: Snapshot, target: Profiles) -> tuple[Array, Rarity]:
     """A rough score for each table of the lake, which is negative for those no longer in it."""
-    values = telling_values(target.columns)
+    values = telling(target.columns.values)
     fields = [target.columns.name_words.items, target.columns.words.items]
     fields.append(values.items[ranks_within(values.owners) < PROBED_VALUES])
     terms = np.unique(np.concatenate(fields))

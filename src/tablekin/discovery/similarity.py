@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tablekin.discovery.candidates import Rarity
-from tablekin.index.postings import Postings, telling_values
+from tablekin.index.postings import Postings, telling
 from tablekin.index.profiles import KINDS, Columns
 from tablekin.index.ragged import Array, Ragged, ranks_within
 from tablekin.language import vectors
@@ -71,7 +71,7 @@ def term_cosines(left: Ragged, right: Ragged, left_weights: Array, right_weights
 
 def _containment(target: Columns, others: Columns) -> Array:
     """The share of the smaller column's telling values that the other holds."""
-    left, right = telling_values(target), telling_values(others)
+    left, right = telling(target.values), telling(others.values)
     probed = np.minimum(left.lengths, COMPARED_VALUES)
     sample = Ragged.grouped(
         left.items[ranks_within(left.owners) < COMPARED_VALUES],

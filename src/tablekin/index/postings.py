@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from tablekin.index import hashing
-from tablekin.index.profiles import Columns, Rows
+from tablekin.index.profiles import Rows
 from tablekin.index.ragged import Array, Positions, Ragged
 
 
-def telling_values(columns: Columns) -> Ragged:
+def telling(values: Ragged) -> Ragged:
     """Each column's values without the commonplace ones."""
-    keep = hashing.is_telling(columns.values.items)
-    return Ragged(columns.values.items[keep], np.concatenate([[0], np.cumsum(keep)])[columns.values.bounds])
+    return values.where(hashing.is_telling(values.items))
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ from tablekin.reading.table import Kind, RawTable
 
 # Raise this when the same file would get another profile; a refresh then reads every file again.
 REVISION = 1
-SAMPLED_TEXTS, SAMPLED_NUMBERS, SAMPLE_LENGTH = 48, 8, 60
+SAMPLED_TEXTS, SAMPLED_NUMBERS, SAMPLE_LENGTH = 256, 8, 60
 READ_VALUES, READ_LENGTH, KEPT_WORDS = 192, 200, 128
-SHAPE_BUCKETS = 32
+SHAPE_BUCKETS, SHAPED_VALUES = 32, 32
 MERGED_AT_ONCE = 16
 _STOP_WORDS = sorted(glossary.FUNCTION_WORDS)
 
@@ -61,6 +61,7 @@ def _shapes(samples: pl.DataFrame, columns: int) -> Array:
     """`Ithaca, NY` has the shape `C, U`, and `$45,320` has `$9,9`."""
     shape = pl.col("cell").str.replace_all(r"\p{Ll}+", "l").str.replace_all(r"\p{Lu}+", "U")
     shape = shape.str.replace_many(["Ul"], ["C"]).str.replace_all("[0-9]+", "9").str.head(7)
+    samples = samples.filter(ranks_within(samples["column"].to_numpy()) < SHAPED_VALUES)
     shapes = samples.select(shape).to_series()
     buckets = hashing.hash_texts(shapes.to_list(), hashing.SHAPE) % SHAPE_BUCKETS
     cells = samples["column"].to_numpy() * SHAPE_BUCKETS + buckets.astype(np.intp)

@@ -71,6 +71,10 @@ class Ragged:
         lengths = self.bounds[rows + 1] - starts
         return Ragged(self.items[spans(starts, lengths)], bounds_of(lengths))
 
+    def where(self, keep: Array) -> "Ragged":
+        """The same rows, with only the items marked true."""
+        return Ragged(self.items[keep], bounds_of(keep)[self.bounds])
+
     def between(self, start: int, end: int) -> "Ragged":
         bounds = self.bounds[start : end + 1]
         return Ragged(self.items[bounds[0] : bounds[-1]], bounds - bounds[0])

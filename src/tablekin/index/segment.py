@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from tablekin.index import arrayfile
-from tablekin.index.postings import Postings, telling_values
+from tablekin.index.postings import Postings, telling
 from tablekin.index.profiles import Columns, Profiles, Rows, Tables
 from tablekin.index.ragged import Array, Ragged
 
@@ -76,7 +76,7 @@ class Batch:
         return cls(Catalog.join([batch.catalog for batch in batches]), Profiles.join(profiles) if profiles else None)
 
 
-def _flatten(prefix: str, rows: Rows) -> dict[str, Array]:
+def flatten(prefix: str, rows: Rows) -> dict[str, Array]:
     arrays = {}
     for name, part in rows.parts().items():
         if isinstance(part, Ragged):
@@ -85,18 +85,18 @@ def _flatten(prefix: str, rows: Rows) -> dict[str, Array]:
     return arrays
 
 
-def _unflatten(prefix: str, kind: type[SomeRows], arrays: Mapping[str, Array]) -> SomeRows:
+def unflatten(prefix: str, kind: type[SomeRows], arrays: Mapping[str, Array]) -> SomeRows:
     keys = [f"{prefix}.{field.name}" for field in fields(kind)]
     return kind(*(Ragged(arrays[k], arrays[f"{k}.bounds"]) if f"{k}.bounds" in arrays else arrays[k] for k in keys))
 
 
 def write_segment(path: Path, batch: Batch) -> None:
-    arrays = _flatten("catalog", batch.catalog)
+    arrays = flatten("catalog", batch.catalog)
     if batch.profiles:
         columns = batch.profiles.columns
-        postings = Postings.of(telling_values(columns), columns.words, columns.name_words)
-        arrays |= _flatten("tables", batch.profiles.tables) | _flatten("columns", columns)
-        arrays |= _flatten("postings", postings)
+        postings = Postings.of(telling(columns.values), columns.words, columns.name_words)
+        arrays |= flatten("tables", batch.profiles.tables) | flatten("columns", columns)
+        arrays |= flatten("postings", postings)
     arrayfile.write(path, arrays)
 
 
@@ -113,11 +113,11 @@ class Segment:
     @classmethod
     def open(cls, path: Path, dropped: frozenset[int] = frozenset()) -> "Segment":
         arrays = arrayfile.read(path)
-        catalog = _unflatten("catalog", Catalog, arrays)
+        catalog = unflatten("catalog", Catalog, arrays)
         if not catalog.has_profile.any():
             return cls(path.name, catalog, None, None, dropped)
-        profiles = Profiles(_unflatten("tables", Tables, arrays), _unflatten("columns", Columns, arrays))
-        return cls(path.name, catalog, profiles, _unflatten("postings", Postings, arrays), dropped)
+        profiles = Profiles(unflatten("tables", Tables, arrays), unflatten("columns", Columns, arrays))
+        return cls(path.name, catalog, profiles, unflatten("postings", Postings, arrays), dropped)
 
     @cached_property
     def live_entries(self) -> Array:

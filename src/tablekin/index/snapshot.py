@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
+from tablekin.index.domains import stored_domains
 from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array, bounds_of
 from tablekin.index.segment import Entry
@@ -13,8 +15,9 @@ from tablekin.language import vectors
 
 
 class Snapshot:
-    def __init__(self, version: Version) -> None:
+    def __init__(self, version: Version, folder: Path) -> None:
         self._version = version
+        self.domains = stored_domains(folder, version)
         filled = [segment for segment in version.segments if segment.profiles]
         self._profiles = [segment.profiles for segment in filled if segment.profiles]
         self._postings = [segment.postings for segment in filled if segment.postings]

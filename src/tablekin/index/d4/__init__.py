@@ -1,0 +1,1 @@
+"""Domain discovery (D4, by Ota, Müller, Freire and Srivastava), on sparse matrices."""

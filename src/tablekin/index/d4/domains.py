@@ -1,0 +1,84 @@
+"""Expand each column, cluster its terms into local domains, and keep those that many columns agree on."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from tablekin.index.d4.signatures import Signatures, entries, find_classes, find_signatures, incidence
+from tablekin.index.ragged import Array, Ragged
+
+EXPANSION_SUPPORT = 0.25
+SIMILAR, NEARBY, STRONG_SUPPORT = 0.5, 0.1, 0.25
+
+
+def _distinct_rows(matrix: sparse.csr_array) -> tuple[Array, Array]:
+    """One of each set of identical rows, and which of those each row equals."""
+    marks = np.random.default_rng(1).integers(0, 2**64, matrix.shape[1], np.uint64)
+    sums = np.diff(np.append(np.uint64(0), np.cumsum(marks[matrix.indices]))[matrix.indptr])
+    _, firsts, copies = np.unique(sums, return_index=True, return_inverse=True)
+    return firsts, copies
+
+
+def _expand(in_columns: sparse.csr_array, signatures: Signatures) -> sparse.csr_array:
+    """Add to a column the classes that a quarter of its terms vote for. As in D4's code, only its own terms vote."""
+    voters, columns, blocks = signatures.trimmed(in_columns)
+    ballots = incidence(columns, blocks, (in_columns.shape[1], signatures.blocks.shape[0]), signatures.weights[voters])
+    votes = ballots @ signatures.blocks
+    columns, classes = entries(votes)
+    elected = votes.data > EXPANSION_SUPPORT * (signatures.weights @ in_columns)[columns]
+    return (in_columns + incidence(classes[elected], columns[elected], in_columns.shape)).sign()
+
+
+def _local_domains(original: sparse.csr_array, signatures: Signatures) -> tuple[sparse.csr_array, Array]:
+    """Domains × classes, and the column in which each domain was found."""
+    expanded = _expand(original, signatures)
+    # A node is a class in a column, numbered from one so that a missing entry reads as zero.
+    classes, columns = entries(expanded)
+    nodes = incidence(columns, classes, expanded.shape[::-1], np.arange(1, len(classes) + 1))
+    owners, holders, blocks = signatures.trimmed(expanded)
+    links = sparse.csr_array((len(classes) + 1,) * 2)
+    if len(blocks):
+        partners = Ragged(signatures.blocks.indices, signatures.blocks.indptr.astype(np.intp)).gather(blocks)
+        sources = np.repeat(nodes[holders, owners], partners.lengths)
+        targets = nodes[np.repeat(holders, partners.lengths), partners.items]
+        links = incidence(sources[targets > 0], targets[targets > 0], links.shape)
+    labels = connected_components(links, directed=False)[1][1:]
+    is_original = np.bincount(labels, original[classes, columns]) > 0
+    kept = (is_original & (np.bincount(labels, signatures.weights[classes]) > 1))[labels]
+    _, firsts, domains = np.unique(labels[kept], return_index=True, return_inverse=True)
+    return incidence(domains, classes[kept], (len(firsts), expanded.shape[0])), columns[kept][firsts]
+
+
+def _strong_groups(domains: sparse.csr_array, holders: sparse.csr_array, weights: Array) -> sparse.csr_array:
+    """Strong domains × local domains."""
+    shared = (domains.multiply(weights).tocsr() @ domains.T).tocsr()
+    left, right = entries(shared)
+    sizes = domains @ weights
+    jaccard = shared.data / (sizes[left] + sizes[right] - shared.data)
+    similar, nearby = (incidence(left[jaccard > t], right[jaccard > t], shared.shape) for t in (SIMILAR, NEARBY))
+    support, reach = (np.diff((near @ holders).indptr) - 1 for near in (similar, nearby))
+    strong = np.flatnonzero(support >= np.floor(STRONG_SUPPORT * reach) + 1)
+    count, labels = connected_components(similar[strong][:, strong], directed=False)
+    return incidence(labels, strong, (count, domains.shape[0]))
+
+
+def discover(columns: Ragged) -> tuple[Ragged, Ragged]:
+    """From each column's hashed terms: the terms of each strong domain, and its columns."""
+    nothing = Ragged(np.empty(0, np.uint64), np.zeros(1, np.intp))
+    if not len(columns.items):
+        return nothing, nothing
+    classes = find_classes(columns)
+    signatures, by_column = find_signatures(classes), classes.in_columns.T.tocsr()
+    firsts, copies = _distinct_rows(by_column)
+    found, finders = _local_domains(by_column[firsts].T.tocsr(), signatures)
+    if not len(finders):
+        return nothing, nothing
+    distinct, same = _distinct_rows(found)
+    copied = incidence(copies, np.arange(len(columns)), (len(firsts), len(columns)))
+    holders = incidence(same, finders, (len(distinct), len(firsts))) @ copied
+    groups = _strong_groups(found[distinct], holders, signatures.weights)
+    members, in_columns = (groups @ found[distinct]).sorted_indices(), (groups @ holders).sorted_indices()
+    terms = classes.terms.gather(members.indices)
+    return Ragged(terms.items, terms.bounds[members.indptr]), Ragged(
+        in_columns.indices, in_columns.indptr.astype(np.intp)
+    )

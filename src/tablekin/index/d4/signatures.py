@@ -1,0 +1,112 @@
+"""Equivalence classes of terms, their robust signatures, and the trimming of those for a column."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from tablekin.index.d4 import drops
+from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, spans
+
+# The work is quadratic in a column's classes and in a signature's length, so both are capped.
+CLASSES_A_COLUMN, SIGNATURE_LENGTH = 200, 100
+PAIRS_AT_ONCE = 1_000_000
+
+
+def incidence(rows: Array, columns: Array, shape: tuple[int, int], weights: Array | None = None) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows)) if weights is None else weights, (rows, columns)), shape)
+
+
+def entries(matrix: sparse.csr_array) -> tuple[Array, Array]:
+    """The row and the column of each stored entry."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)), matrix.indices.astype(np.intp)
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Terms that occur in exactly the same columns form a class."""
+
+    terms: Ragged
+    in_columns: sparse.csr_array  # classes × columns
+
+    @property
+    def weights(self) -> Array:
+        return self.terms.lengths
+
+
+def find_classes(columns: Ragged) -> Classes:
+    order = np.argsort(columns.items)
+    terms, holders = columns.items[order], columns.owners[order]
+    starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1]))[: len(terms)]
+    # The sum of a random number for each column identifies a set of columns.
+    marks = np.random.default_rng(0).integers(0, 2**64, len(columns), np.uint64)
+    _, examples, labels = np.unique(np.add.reduceat(marks[holders], starts), return_index=True, return_inverse=True)
+    lists = Ragged(holders, np.append(starts, len(terms))).gather(examples)
+    grouped = np.argsort(labels, kind="stable")
+    members = Ragged.grouped(terms[starts][grouped], labels[grouped], len(examples))
+    return Classes(members, incidence(lists.owners, lists.items, (len(examples), len(columns))))
+
+
+@dataclass(frozen=True)
+class Signatures:
+    """Blocks of classes that keep company with a class. Those of class `e` are rows `bounds[e]` to `bounds[e + 1]`."""
+
+    blocks: sparse.csr_array  # blocks × classes
+    bounds: Array
+    weights: Array
+
+    def trimmed(self, in_columns: sparse.csr_array) -> tuple[Array, Array, Array]:
+        """Centrist trimming: for each class in each column, the blocks that fit that column best.
+
+        Gives the class, the column and the block of each survivor.
+        """
+        members, columns = entries(in_columns)
+        counts = np.diff(self.bounds)[members]
+        blocks, pairs = spans(self.bounds[members], counts), np.repeat(np.arange(len(members)), counts)
+        if not len(blocks):
+            return blocks, blocks, blocks
+        overlaps = self.blocks @ incidence(members, columns, in_columns.shape, self.weights[members])
+        overlaps.sort_indices()
+        shares = overlaps[blocks, columns[pairs]] / (self.blocks @ self.weights)[blocks]
+        order, units = drops.descending(pairs, shares)
+        kept = order[drops.above_first_drop(pairs[order], units)]
+        return members[pairs[kept]], columns[pairs[kept]], blocks[kept]
+
+
+def _robust_blocks(owners: Array, members: Array, scores: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """The liberal robust signatures of some classes: the owner and size of each block, and all members."""
+    order, units = drops.descending(owners, scores)
+    owners, members = owners[order], members[order]
+    starts = drops.block_starts(owners, units)
+    block_owners, sizes = owners[starts], np.add.reduceat(weights[members], starts)
+    largest = np.zeros(owners[-1] + 1, sizes.dtype)
+    np.maximum.at(largest, block_owners, sizes)
+    is_largest = sizes == largest[block_owners]
+    before_largest = (drops.earlier_in_list(block_owners, is_largest) == 0) & ~is_largest
+    kept = before_largest | (np.diff(block_owners, prepend=-1) != 0)
+    lengths = np.diff(starts, append=len(owners)) * kept
+    lengths = np.clip(SIGNATURE_LENGTH - drops.earlier_in_list(block_owners, lengths), 0, lengths)
+    return block_owners[lengths > 0], lengths[lengths > 0], members[spans(starts, lengths)]
+
+
+def find_signatures(classes: Classes) -> Signatures:
+    weights, count = classes.weights, len(classes.terms)
+    members, columns = entries(classes.in_columns)
+    spread = np.bincount(members, minlength=count)
+    order = np.lexsort((-weights[members] * spread[members], columns))
+    order = order[ranks_within(columns[order]) < CLASSES_A_COLUMN]
+    capped = incidence(members[order], columns[order], classes.in_columns.shape)
+    spread, transposed = np.diff(capped.indptr), capped.T.tocsr()
+    work = np.cumsum(capped @ np.diff(transposed.indptr)) // PAIRS_AT_ONCE
+    parts = [(np.empty(0, np.intp),) * 3]
+    for start, end in pairwise([*np.flatnonzero(np.diff(work, prepend=-1)).tolist(), count]):
+        shared = capped[start:end] @ transposed
+        owners, others = entries(shared)
+        owners += start
+        jaccard, apart = shared.data / (spread[owners] + spread[others] - shared.data), owners != others
+        if apart.any():
+            parts.append(_robust_blocks(owners[apart], others[apart], jaccard[apart], weights))
+    block_owners, lengths, block_members = (np.concatenate(part) for part in zip(*parts, strict=True))
+    blocks = sparse.csr_array((np.ones(len(block_members)), block_members, bounds_of(lengths)), (len(lengths), count))
+    return Signatures(blocks, bounds_of(np.bincount(block_owners, minlength=count)), weights.astype(np.float64))
