@@ -9,7 +9,9 @@ from pathlib import Path
 
 from common import read_rows
 
-Pairs = list[dict[str, str]]
+from tablekin.learning.labels import read_labels
+from tablekin.relations.corrections import Label
+
 MOVES = 60_000
 
 
@@ -51,10 +53,10 @@ def held_out_families(data: Path) -> set[str]:
     return held
 
 
-def split(data: Path) -> tuple[Pairs, Pairs]:
+def split(data: Path) -> tuple[list[Label], list[Label]]:
     """The pairs to learn from and those to report on. A pair with a table on each side is in neither."""
     family, held = family_finder(data), held_out_families(data)
-    by_side: dict[int, Pairs] = {0: [], 1: [], 2: []}
-    for row in read_rows(data / "relations.csv"):
-        by_side[sum(family(row[side]) in held for side in ("left_table", "right_table"))].append(row)
+    by_side: dict[int, list[Label]] = {0: [], 1: [], 2: []}
+    for label in read_labels([data / "relations.csv"]):
+        by_side[sum(family(side.table) in held for side in (label.left, label.right))].append(label)
     return by_side[0], by_side[2]

@@ -9,7 +9,7 @@ from tablekin.reading.conversion import typed
 from tablekin.reading.inputs import open_input
 from tablekin.reading.table import Table
 from tablekin.relations.columns import profile_input
-from tablekin.relations.inference import relate_names
+from tablekin.relations.judge import Judge
 from tablekin.views import summaries
 from tablekin.views.results import Explanation, Results
 
@@ -25,7 +25,7 @@ def relate(left: str, right: str) -> Explanation:
     >>> relate("annual tuition fee", "fee").relation
     'narrower'
     """
-    found = relate_names(left, right)
+    found = Judge().relate(left, right)
     return Explanation(left, right, found.relation, found.steps)
 
 
@@ -37,4 +37,6 @@ def match(left: Any, right: Any, k: int = 1) -> Results[Match]:
     """
     require_positive("k", k)
     (left_table, left_notes), (right_table, right_notes) = profile_input(left), profile_input(right)
-    return Results(matching.match(left_table, right_table, k), Match, summaries.of_matches, left_notes + right_notes)
+    return Results(
+        matching.match(left_table, right_table, k, Judge()), Match, summaries.of_matches, left_notes + right_notes
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from tablekin.discovery.rows import Hit
 from tablekin.discovery.search import search
 from tablekin.errors import NotFoundError, ReadError, StoreError, UsageError, require_positive
+from tablekin.index.domains import stored_domains
 from tablekin.index.refresh import Refresh, refresh
 from tablekin.index.report import IndexedTable, report
 from tablekin.index.snapshot import Snapshot
@@ -14,7 +15,7 @@ from tablekin.index.store import Store, default_folder
 from tablekin.reading.files import list_folder
 from tablekin.relations.columns import ProfiledTable, profile_input
 from tablekin.relations.context import compare_tables
-from tablekin.relations.inference import infer
+from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 from tablekin.views import summaries
 from tablekin.views.progress import progress_bar
@@ -59,7 +60,7 @@ class Lake:
         require_positive("k", k)
         snapshot = self._current()
         table, notes = self._table(snapshot, target)
-        found = search(snapshot, table, k, self._number(snapshot, target))
+        found = search(snapshot, table, k, Judge(), self._number(snapshot, target))
         if not snapshot.live.any():
             notes += (f"There are no readable tables in {self.path}.",)
         if found.coincidences:
@@ -82,14 +83,14 @@ class Lake:
         if left[0] is right[0] or (number is not None and number == self._number(snapshot, right[0])):
             right_table = left_table
         columns = left_table.column(left[1]), right_table.column(right[1])
-        found = infer(*columns, compare_tables(left_table, right_table))
+        found = Judge().infer(*columns, compare_tables(left_table, right_table))
         labels = (f"{column.table.name}: {column.name}".removeprefix(": ") for column in columns)
         return Explanation(next(labels), next(labels), found.relation, found.steps)
 
     def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Snapshot]:
         with progress_bar("Indexing") as progress:
             done = refresh(Store(self.store), list(list_folder(self.path)), progress, rebuild)
-        self._snapshot = Snapshot(done.version, self.store)
+        self._snapshot = Snapshot(done.version, stored_domains(self.store, done.version))
         return done, self._snapshot
 
     def _current(self) -> Snapshot:
@@ -100,7 +101,7 @@ class Lake:
         version = Store(self.store).load()
         if version is None or (version.pending and not version.segments):
             raise StoreError(f"{self.path} has no index yet. Build it with `tablekin index` or `lake.index()`.")
-        self._snapshot = Snapshot(version, self.store)
+        self._snapshot = Snapshot(version, stored_domains(self.store, version))
         return self._snapshot
 
     def _number(self, snapshot: Snapshot, table: Any) -> int | None:
@@ -115,7 +116,7 @@ class Lake:
 
     def _table(self, snapshot: Snapshot, table: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
         if (number := self._number(snapshot, table)) is not None:
-            return ProfiledTable(snapshot.one(number)), ()
+            return ProfiledTable(snapshot.one(number), snapshot.domains), ()
         if isinstance(table, str | os.PathLike) and not os.path.exists(Path(table).expanduser()):  # noqa: PTH110
             name = os.fspath(table)
             for entry, *_ in snapshot.entries():
@@ -126,4 +127,4 @@ class Lake:
                 *(str(near) for near in sorted(Path(name).parent.glob("*.*"))),
             ]
             raise NotFoundError.among(f"{name!r} is neither a table of the lake nor a file.", name, known)
-        return profile_input(table)
+        return profile_input(table, snapshot.domains)

@@ -8,7 +8,8 @@ from tablekin.index.ragged import Array
 from tablekin.relations.algebra import Relation
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.context import compare_tables
-from tablekin.relations.inference import Inference, infer, names_rule_out
+from tablekin.relations.findings import Inference
+from tablekin.relations.judge import Judge
 
 # What its relation adds to a pair's score. Similarity makes up the rest.
 RELATION_SCORES = {
@@ -66,18 +67,20 @@ def score_pair(similarity: float, inference: Inference) -> float:
     return round(RELATION_SCORES[inference.relation] + SIMILARITY_SHARE * similarity, 4)
 
 
-def closest_pair(left: ProfiledTable, right: ProfiledTable, similarity: Array) -> list[Aligned]:
+def closest_pair(left: ProfiledTable, right: ProfiledTable, similarity: Array, judge: Judge) -> list[Aligned]:
     """For tables with no related columns: the pair that makes them resemble each other, if any does."""
     lefts, rights = ([not column.is_commonplace for column in table.columns] for table in (left, right))
     similarity = similarity * np.outer(lefts, rights)
     row, column = divmod(int(similarity.argmax()), similarity.shape[1])
     if similarity[row, column] < RESEMBLING_SIMILARITY:
         return []
-    inference = infer(left.columns[row], right.columns[column], compare_tables(left, right))
+    inference = judge.infer(left.columns[row], right.columns[column], compare_tables(left, right))
     return [Aligned(row, column, score_pair(float(similarity[row, column]), inference), inference)]
 
 
-def align(left: ProfiledTable, right: ProfiledTable, similarity: Array, containment: Array) -> list[Aligned]:
+def align(
+    left: ProfiledTable, right: ProfiledTable, similarity: Array, containment: Array, judge: Judge
+) -> list[Aligned]:
     """The related pairs, in the order of the left columns. Twins pair off first, so that few others are tried."""
     context = compare_tables(left, right)
     choices = np.argsort(-similarity, axis=1, kind="stable")[:, :TRIED_PARTNERS]
@@ -98,11 +101,12 @@ def align(left: ProfiledTable, right: ProfiledTable, similarity: Array, containm
     waiting = []
     for row, column, similar, contained in options:
         pair = left.columns[row], right.columns[column]
-        if row in aligned or column in taken or (contained < TRIED_CONTAINMENT and names_rule_out(*pair)):
+        if row in aligned or column in taken or (contained < TRIED_CONTAINMENT and judge.names_rule_out(*pair)):
             continue
-        inference = infer(*pair, context)
+        inference = judge.infer(*pair, context)
         option = Aligned(row, column, score_pair(similar, inference), inference)
-        if inference.relation is Relation.EQUIVALENT and pair[0].words == pair[1].words:
+        is_twin = inference.relation is Relation.EQUIVALENT and pair[0].words == pair[1].words
+        if is_twin or (similar == 1 and judge.corrected(*pair)):
             aligned[row] = option
             taken.add(column)
         elif inference.relation is not Relation.INDEPENDENT:

@@ -7,13 +7,17 @@ from tablekin.relations.algebra import Relation
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """How the `left` column relates to the `right` one. `score`, from 0 to 1, ranks matches."""
+    """How the `left` column relates to the `right` one. `score`, from 0 to 1, ranks matches.
+
+    `confidence` is the chance that the relation is right; it is None for a bare list of names.
+    """
 
     left: str
     right: str
     relation: Relation
     score: float
     steps: tuple[str, ...]
+    confidence: float | None
 
     @property
     def fills(self) -> bool:

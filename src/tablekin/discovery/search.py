@@ -9,9 +9,11 @@ from tablekin.discovery.candidates import shortlist
 from tablekin.discovery.ranking import score_tables
 from tablekin.discovery.rows import Hit, Match
 from tablekin.discovery.similarity import combine, gather_evidence
+from tablekin.discovery.steering import SHORTLISTED, steer, steer_shortlist
 from tablekin.index.ragged import Array
 from tablekin.index.snapshot import Snapshot
 from tablekin.relations.columns import ProfiledTable
+from tablekin.relations.judge import Judge
 from tablekin.relations.values import overlap
 
 # Beyond the k that are wanted: tables that are scored column by column, and tables that are explained.
@@ -73,7 +75,14 @@ def _hit(
     target: ProfiledTable, table: ProfiledTable, aligned: list[Aligned], resemblance: float, weights: Array
 ) -> Hit:
     matches = tuple(
-        Match(target.headers[p.left], table.headers[p.right], p.inference.relation, p.score, p.inference.steps)
+        Match(
+            target.headers[p.left],
+            table.headers[p.right],
+            p.inference.relation,
+            p.score,
+            p.inference.steps,
+            p.inference.confidence,
+        )
         for p in aligned
     )
     filling = [pair for pair, match in zip(aligned, matches, strict=True) if match.fills]
@@ -92,29 +101,37 @@ def _mark_copies(target: ProfiledTable, ranked: list[tuple[Hit, ProfiledTable]])
     return hits
 
 
-def search(snapshot: Snapshot, target: ProfiledTable, k: int, excluded: int | None = None) -> Found:
+def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excluded: int | None = None) -> Found:
     if snapshot.live.sum() <= (excluded is not None):
         return Found([])
     rough, rarity = shortlist(snapshot, target.profiles)
+    steer_shortlist(rough, snapshot, target, judge.corrections)
     if excluded is not None:
         rough[excluded] = -1
     numbers = _best(snapshot, rough, k + SPARE_CANDIDATES)
     candidates, wanted = snapshot.take(numbers), target.profiles.columns
     evidence = gather_evidence(wanted, candidates.columns, rarity)
     similarity = combine(evidence, wanted, candidates.columns)
+    steer(similarity, target, candidates, judge.corrections)
     weights = np.array([COMMONPLACE_WEIGHT if column.is_commonplace else 1.0 for column in target.columns])
     scores = score_tables(target.profiles, candidates, similarity, weights, rarity).round(4).tolist()
 
     explained: list[tuple[Hit, ProfiledTable]] = []
     coincidences = 0
-    for row in sorted(range(len(numbers)), key=lambda row: (-scores[row], snapshot.names[numbers[row]])):
+    # A table that the user related to the target is explained first, so that it is never passed over.
+    is_vouched = (rough[numbers] == SHORTLISTED).tolist()
+    for row in sorted(
+        range(len(numbers)), key=lambda row: (-is_vouched[row], -scores[row], snapshot.names[numbers[row]])
+    ):
         if len(explained) == k + SPARE_EXPLAINED:
             break
-        table, columns = ProfiledTable(candidates.one(row)), slice(*candidates.bounds[row : row + 2])
-        aligned = align(target, table, similarity[:, columns], evidence.containment[:, columns])
-        aligned = aligned or closest_pair(target, table, similarity[:, columns])
+        table, columns = ProfiledTable(candidates.one(row), snapshot.domains), slice(*candidates.bounds[row : row + 2])
+        aligned = align(target, table, similarity[:, columns], evidence.containment[:, columns], judge)
+        aligned = aligned or closest_pair(target, table, similarity[:, columns], judge)
         hit = _hit(target, table, aligned, scores[row], weights)
-        if aligned and _is_coincidence(target, table, aligned):
+        if is_vouched[row]:
+            explained.append((hit, table))
+        elif aligned and _is_coincidence(target, table, aligned):
             coincidences += 1
         elif aligned and (hit.filled or scores[row] >= FAINT_RESEMBLANCE or not (target.schema and table.schema)):
             explained.append((hit, table))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tablekin.index import hashing
-from tablekin.index.profiles import Rows
+from tablekin.index.profiles import Columns, Rows
 from tablekin.index.ragged import Array, Positions, Ragged
 
 
@@ -29,6 +29,10 @@ class Postings(Rows):
         starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1]))[: len(terms)]
         owners = np.concatenate([field.owners for field in fields]).astype(np.uint32)
         return cls(terms[starts], Ragged(owners[order], np.append(starts, len(terms))))
+
+    @classmethod
+    def of_columns(cls, columns: Columns) -> "Postings":
+        return cls.of(telling(columns.values), columns.words, columns.name_words)
 
     def find(self, terms: Array) -> tuple[Positions, Array]:
         """Every occurrence of the terms: its position in `terms`, and the column that holds it."""

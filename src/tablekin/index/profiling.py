@@ -22,6 +22,8 @@ SAMPLED_TEXTS, SAMPLED_NUMBERS, SAMPLE_LENGTH = 256, 8, 60
 READ_VALUES, READ_LENGTH, KEPT_WORDS = 192, 200, 128
 SHAPE_BUCKETS, SHAPED_VALUES = 32, 32
 MERGED_AT_ONCE = 16
+# Two letters or more, or a short code such as `T3`.
+_WORD = r"\b\p{L}{1,2}[0-9]\p{L}?\b|\p{L}{2,30}"
 _STOP_WORDS = sorted(glossary.FUNCTION_WORDS)
 
 
@@ -43,7 +45,7 @@ def _words(values: pl.DataFrame, is_text: Array) -> tuple[Ragged, Ragged, Array]
     )
     found = (
         _leading(values.filter(is_text[values["column"].to_numpy()]), is_text * READ_VALUES)
-        .select("column", word=word.str.extract_all(r"\p{L}{2,30}"))
+        .select("column", word=word.str.extract_all(_WORD))
         .explode("word")
         .filter(~pl.col("word").is_in(_STOP_WORDS))
         .group_by("column", "word")

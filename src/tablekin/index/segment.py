@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from tablekin.index import arrayfile
-from tablekin.index.postings import Postings, telling
+from tablekin.index.postings import Postings
 from tablekin.index.profiles import Columns, Profiles, Rows, Tables
 from tablekin.index.ragged import Array, Ragged
 
@@ -94,9 +94,8 @@ def write_segment(path: Path, batch: Batch) -> None:
     arrays = flatten("catalog", batch.catalog)
     if batch.profiles:
         columns = batch.profiles.columns
-        postings = Postings.of(telling(columns.values), columns.words, columns.name_words)
         arrays |= flatten("tables", batch.profiles.tables) | flatten("columns", columns)
-        arrays |= flatten("postings", postings)
+        arrays |= flatten("postings", Postings.of_columns(columns))
     arrayfile.write(path, arrays)
 
 

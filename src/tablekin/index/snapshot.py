@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from tablekin.index.domains import stored_domains
+from tablekin.index.domains import Domains
 from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array, bounds_of
 from tablekin.index.segment import Entry
@@ -15,9 +14,9 @@ from tablekin.language import vectors
 
 
 class Snapshot:
-    def __init__(self, version: Version, folder: Path) -> None:
+    def __init__(self, version: Version, domains: Domains) -> None:
         self._version = version
-        self.domains = stored_domains(folder, version)
+        self.domains = domains
         filled = [segment for segment in version.segments if segment.profiles]
         self._profiles = [segment.profiles for segment in filled if segment.profiles]
         self._postings = [segment.postings for segment in filled if segment.postings]

@@ -23,6 +23,13 @@ COMPLEMENTS = _pairs(_source["complements"])
 SIBLINGS = _pairs(_source["siblings"]["groups"])
 FACETS = {word: facet for facet, members in _source["facets"].items() for word in _words(members)}
 
+ROLES = {word: role for role, members in _source["roles"].items() for word in _words(members)}
+CARDINALS = {word: str(number) for number, word in enumerate(_words(_source["numbers"]["cardinals"]))}
+ORDINALS = _words(_source["numbers"]["ordinals"])
+SHORT_FORMS: dict[str, list[str]] = {"number": ["no"]}
+for _short, _full in ABBREVIATIONS.items():
+    SHORT_FORMS.setdefault(_full, []).append(_short)
+
 FILLER = frozenset(_words(_source["words"]["filler"]))
 PREPOSITIONS = frozenset(_words(_source["words"]["prepositions"]))
 NEGATIONS = frozenset(_words(_source["words"]["negations"]))

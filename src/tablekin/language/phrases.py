@@ -10,6 +10,7 @@ from tablekin.language import glossary, lexicon, splitting
 # They say how a thing is counted or called, and leave the thing itself as the head.
 _TRANSPARENT = frozenset({"count", "total", "name"})
 _BOUNDS = frozenset({"under", "over", "above", "below", "before", "after", "since", "per"})
+_DANGLING = frozenset({"from", "to", "for", "against"})
 _DURATIONS = frozenset({"years", "months", "weeks", "days", "hours", "minutes", "seconds"})
 _CITATION = re.compile(r"\s*\((?:[^()]*\([^()]*\)[^()]*|[A-Z][^()]*, (?:19|20)\d\d)\)\s*$")
 _RANDOM_STRING = re.compile(r"[a-z]?_?(?=[a-f]*\d[a-f\d]*[a-f][a-f]*\d)[a-f\d-]{6,}")
@@ -56,6 +57,7 @@ class Name:
     units: tuple[str, ...] = ()
     conjuncts: tuple[Term, ...] = ()
     transparent: tuple[Term, ...] = ()
+    preposition: str = ""  # the one that it starts with: `at risk` is not `risk`
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
@@ -89,6 +91,14 @@ def meaningful_words(name: str) -> tuple[str, ...]:
     return () if (made_up and not is_year) or _RANDOM_STRING.fullmatch(name) else words
 
 
+def _is_closed_compound(first: str, second: str) -> bool:
+    """`book store` is `bookstore`. Short words and heads such as `time` stay apart, to be matched alone."""
+    parts = {first, lexicon.lemma(second)}
+    if min(map(len, parts)) < 4 or parts & (glossary.FUNCTION_WORDS | glossary.DEPENDENT | glossary.TRAILING):
+        return False
+    return not parts & glossary.ROLES.keys() and lexicon.base_entry(first + second) is not None
+
+
 def _join_compounds(words: list[tuple[str, str]]) -> list[tuple[str, str]]:
     joined: list[tuple[str, str]] = []
     for word, written in words:
@@ -99,6 +109,8 @@ def _join_compounds(words: list[tuple[str, str]]) -> list[tuple[str, str]]:
             joined[-2:] = [(f"{joined[-2][0]} to {word}",) * 2]
         elif word[0].isdigit() and joined and (joined[-1][0][0].isdigit() or joined[-1][0] in _BOUNDS - {"per"}):
             joined.append((f"{joined.pop()[0]} {word}",) * 2)
+        elif joined and _is_closed_compound(joined[-1][0], word):
+            joined.append((joined.pop()[0] + word,) * 2)
         elif word.startswith("non") and len(word) > 6 and lexicon.base_entry(word[3:]):
             joined += [("non", "non"), (word[3:], word[3:])]
         else:
@@ -127,7 +139,7 @@ def _take_units(words: list[tuple[str, str]]) -> tuple[list[tuple[str, str]], tu
 
 def _can_head(term: Term) -> bool:
     """Whether a term reads as a noun, and not as a qualifier that happens to come last."""
-    if term.is_number or len(term.text) == 1 or term.key.startswith("per "):
+    if term.is_number or len(term.text) == 1 or term.key.startswith("per ") or term.key in _DANGLING:
         return False
     if term.key in glossary.TRAILING or term.key in glossary.FACETS:
         return False
@@ -152,8 +164,10 @@ def _segments(words: list[tuple[str, str]]) -> tuple[list[list[list[Term]]], lis
     segments: list[list[list[Term]]] = [[[]]]
     conjuncts: list[Term] = []
     negated = per = joining = False
-    for word, written in words:
+    for position, (word, written) in enumerate(words):
         group = segments[-1][-1]
+        # In `from city` and `age to`, the preposition is all that tells two columns apart.
+        dangles = word in _DANGLING and position in (0, len(words) - 1)
         if word in "(),":
             segments.append([[]])
         elif word in glossary.NEGATIONS:
@@ -162,7 +176,7 @@ def _segments(words: list[tuple[str, str]]) -> tuple[list[list[list[Term]]], lis
             per = True
         elif word in ("and", "or", "/", "+"):
             joining = bool(group)
-        elif word in glossary.PREPOSITIONS and word not in _BOUNDS and (group or word == "of"):
+        elif word in glossary.PREPOSITIONS and word not in _BOUNDS and not dangles:
             segments[-1].append([])
         elif word not in glossary.FILLER:
             term = _term(f"per {word}", f"per {written}") if per else _term(word, written, negated)
@@ -200,7 +214,8 @@ def parse(name: str) -> Name:
     ]
     phrases = sorted((_phrase(groups) for groups in segments), key=lambda phrase: not _can_head(phrase.head))
     joined = tuple(dict.fromkeys(conjuncts)) if phrases[0].head in conjuncts else ()
-    return Name(name, tuple(phrases), units, joined, tuple(transparent))
+    opening = words[0][0] if words[0][0] in glossary.PREPOSITIONS else ""
+    return Name(name, tuple(phrases), units, joined, tuple(transparent), opening)
 
 
 @lru_cache(lexicon.CACHED_WORDS)

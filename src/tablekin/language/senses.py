@@ -10,9 +10,10 @@ from tablekin.language.vectors import similarity
 
 # WordNet links almost any two words through some rare sense, so only the commonest senses count, and the
 # vectors must agree that the words are close.
-COMMON_SENSES = 2
-SYNONYM_COSINE, KIND_COSINE, SIBLING_COSINE = 0.5, 0.33, 0.5
-MAX_KIND_DISTANCE, MIN_KIND_DEPTH = 6, 4
+COMMON_SENSES = 3
+SYNONYM_COSINE, KIND_COSINE, SIBLING_COSINE = 0.5, 0.3, 0.5
+SIMILAR_COSINE = 0.68
+MAX_KIND_DISTANCE, MIN_KIND_DEPTH = 7, 3
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "non")
 
 
@@ -26,6 +27,7 @@ class Link(Enum):
     KIND_OF = auto()
     HAS_KIND = auto()
     SIBLING = auto()
+    SIMILAR = auto()  # close in meaning, and in no way known to differ
 
 
 def _senses(word: str) -> set[int]:
@@ -36,10 +38,6 @@ def _senses(word: str) -> set[int]:
 def _noun_senses(word: str) -> tuple[int, ...]:
     found = lexicon.entry(word)
     return found.noun_senses[:COMMON_SENSES] if found else ()
-
-
-def is_unknown(word: str) -> bool:
-    return word.isalpha() and word not in glossary.CANONICAL and lexicon.base_entry(word) is None
 
 
 def _abbreviates(short: str, full: str) -> bool:
@@ -93,7 +91,10 @@ def _wordnet_link(left: str, right: str) -> Link | None:
     below, above = _is_kind_of(left, right), _is_kind_of(right, left)
     if below != above:
         return Link.KIND_OF if below else Link.HAS_KIND
-    return Link.SIBLING if cosine >= SIBLING_COSINE and _parents(left) & _parents(right) else None
+    if cosine >= SIBLING_COSINE and _parents(left) & _parents(right):
+        return Link.SIBLING
+    is_named = any(lexicon.synset(sense).is_instance for word in (left, right) for sense in _noun_senses(word)[:1])
+    return Link.SIMILAR if cosine >= SIMILAR_COSINE and not is_named and not (derived and agents) else None
 
 
 @lru_cache(4 * lexicon.CACHED_WORDS)

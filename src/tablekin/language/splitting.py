@@ -19,16 +19,8 @@ _MARKS = {
     "<": "under",
     ">": "over",
 }
-_MARKS |= {
-    "[": "(",
-    "]": ")",
-    ";": ",",
-    ":": ",",
-    "1st": "first",
-    "2nd": "second",
-    "3rd": "third",
-    "4th": "fourth",
-}
+_MARKS |= {"[": "(", "]": ")", ";": ",", ":": ","}
+_MARKS |= dict(zip(["1st", "2nd", "3rd", *(f"{n}th" for n in range(4, 10))], glossary.ORDINALS, strict=False))
 # Anything else this short turns up inside unrelated words.
 _SHORT_PIECES = frozenset({"id", "no", "of", "to", "in", "at", "by", "is", "on", "dt", "yr", "cd"})
 # They look like words, but `employability` is one word.
@@ -84,8 +76,11 @@ def _words_of(run: str) -> list[str]:
     return [word for hump in humps for word in unglue(hump)]
 
 
-def split(name: str) -> list[str]:
-    """Words as written, and the marks `(`, `)`, `,`, `/` and `+` that give a name its structure."""
+def split(name: str, glued: bool = True) -> list[str]:
+    """Words as written, and the marks `(`, `)`, `,`, `/` and `+` that give a name its structure.
+
+    With `glued` false, only punctuation and letter case part words.
+    """
     decomposed = unicodedata.normalize("NFKD", name[:MAX_NAME_LENGTH])
     plain = "".join(char for char in decomposed if not unicodedata.combining(char))
     tokens = []
@@ -93,7 +88,7 @@ def split(name: str) -> list[str]:
         if piece.lower() in _MARKS:
             tokens.append(_MARKS[piece.lower()])
         elif piece.isalpha():
-            tokens += _words_of(piece)
+            tokens += _words_of(piece) if glued or not piece.isascii() else map(str.lower, _CAMEL.findall(piece))
         else:
             tokens.append("," if piece[0].isspace() else piece.lower())
     return tokens
@@ -115,7 +110,7 @@ def _expansion(tokens: list[str], position: int) -> str:
         return "longitude"
     if token == "min" and previous in ("(", "in", "per", "/"):
         return "minute"
-    return glossary.ABBREVIATIONS.get(token, token)
+    return glossary.ABBREVIATIONS.get(token) or glossary.CARDINALS.get(token, token)
 
 
 def expand(tokens: list[str]) -> list[tuple[str, str]]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from functools import reduce
 
+from tablekin.errors import UsageError
+
 
 class Relation(StrEnum):
     """How the left column's concept compares with the right one's."""
@@ -47,3 +49,11 @@ def merge(relations: Iterable[Relation]) -> Relation:
     It is the least upper bound in the order ≡ < {⊏, ⊐, ^} < ⌣ < | < #.
     """
     return reduce(_merge_two, relations, EQUIVALENT)
+
+
+def parse_relation(text: object, where: str = "") -> Relation:
+    """A relation from its word, its symbol or the RNLI paper's abbreviation, in any letter case."""
+    for relation, short in zip(Relation, ("eq", "fwd", "rev", "neg", "alt", "cov", "ind"), strict=True):
+        if str(text).strip().casefold() in (relation.value, relation.symbol, short):
+            return relation
+    raise UsageError(f"{where}{text!r} is not a relation. Choose from {', '.join(Relation)}.")

@@ -1,17 +1,20 @@
 """One table and one column of a set of profiles, with what the inference asks of them."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import Any
 
 import numpy as np
 
 from tablekin.errors import NotFoundError
 from tablekin.index import hashing
+from tablekin.index.domains import ColumnRef, Domains
 from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Profiles
 from tablekin.index.profiling import profile
-from tablekin.index.ragged import Array
+from tablekin.index.ragged import Array, Ragged
 from tablekin.language import glossary, phrases, vectors
 from tablekin.reading.inputs import open_input
 from tablekin.reading.kinds import notes_on
@@ -28,8 +31,8 @@ def _unit(quantised: Array) -> Array:
 class ProfiledTable:
     """A table's profile. `profiles` holds this table alone."""
 
-    def __init__(self, profiles: Profiles) -> None:
-        self.profiles = profiles
+    def __init__(self, profiles: Profiles, domains: Domains | None = None) -> None:
+        self.profiles, self.known_domains = profiles, domains
         self.name = profiles.tables.names.text(0)
         self.rows = int(profiles.tables.rows[0])
         self.headers = profiles.columns.names.texts()
@@ -48,6 +51,11 @@ class ProfiledTable:
         return phrases.title_of(self.name)
 
     @cached_property
+    def path_words(self) -> frozenset[str]:
+        """The words of its title, and its folder: the tables of one database or one release share them."""
+        return frozenset({*phrases.meaningful_words(self.title), self.name.rpartition("/")[0]} - {""})
+
+    @cached_property
     def vector(self) -> Array:
         return _unit(self.profiles.tables.vectors[0])
 
@@ -61,13 +69,36 @@ class ProfiledTable:
         return np.unique(values[hashing.is_telling(values)])
 
     @cached_property
-    def subject(self) -> Mapping[str, str]:
-        """What a row stands for: the things named by the first column that tells rows apart, or by the title."""
+    def mentions(self) -> Mapping[str, int]:
+        """For each word of the headers, a bit for each column whose name has it."""
+        mentions: Counter[str] = Counter()
+        for column in self.columns:
+            mentions.update(dict.fromkeys(map(phrases.stem, column.words), 1 << column.position))
+        return mentions
+
+    def columns_with(self, words: Iterable[str]) -> int:
+        """How many columns have all these words in their names."""
+        return reduce(
+            and_, (self.mentions[phrases.stem(word)] for word in words), (1 << len(self.columns)) - 1
+        ).bit_count()
+
+    @cached_property
+    def domains(self) -> Ragged | None:
+        return self.known_domains.of(self.profiles.columns.values) if self.known_domains else None
+
+    @cached_property
+    def subject_column(self) -> "Column | None":
+        """The first column that tells rows apart by a name or a code, if an early one does."""
         for column in self.columns[:3]:
             is_label = column.kind in (Kind.TEXT, Kind.CODE) or {"identifier", "code"} & phrases.parse(column.name).keys
             if not self.rows or (is_label and column.distinct >= SUBJECT_UNIQUENESS * self.rows):
-                return phrases.things(column.name) or phrases.things(self.title)
-        return phrases.things(self.title)
+                return column
+        return None
+
+    @cached_property
+    def subject(self) -> Mapping[str, str]:
+        """What a row stands for: the things that the subject column names, or else the title."""
+        return phrases.things(self.subject_column.name if self.subject_column else "") or phrases.things(self.title)
 
     @cached_property
     def about(self) -> frozenset[str]:
@@ -87,8 +118,27 @@ class Column:
         self.distinct = int(self._columns.distinct[self.position])
 
     @property
+    def ref(self) -> ColumnRef:
+        return ColumnRef(self.table.name, self.name)
+
+    @cached_property
     def words(self) -> tuple[str, ...]:
         return phrases.meaningful_words(self.name)
+
+    @cached_property
+    def neighbours(self) -> frozenset[tuple[str, ...]]:
+        near = self.table.columns[max(self.position - 1, 0) : self.position + 2]
+        return frozenset(column.words for column in near if column is not self and column.words)
+
+    @cached_property
+    def domains(self) -> frozenset[int]:
+        found = self.table.domains
+        return frozenset(() if found is None else found[self.position].tolist())
+
+    @cached_property
+    def is_short_code(self) -> bool:
+        """Unrelated sets of codes of up to three characters overlap by chance."""
+        return len(self._columns.samples[self.position]) <= 4.2 * len(self._columns.sample_hashes[self.position])
 
     @property
     def present(self) -> int:
@@ -111,10 +161,14 @@ class Column:
         return _unit(self._columns.value_vectors[self.position])
 
     @cached_property
-    def samples(self) -> dict[int, str]:
-        """Some values as they are written, by hash, the commonest first."""
-        texts = self._columns.samples.text(self.position).split(SAMPLE_SEPARATOR)
-        return dict(zip(self._columns.sample_hashes[self.position].tolist(), texts, strict=False))
+    def samples(self) -> list[str]:
+        """Some values as they are written, the commonest first."""
+        return self._columns.samples.text(self.position).split(SAMPLE_SEPARATOR)
+
+    def written(self, value: int) -> str | None:
+        """How a hashed value is written, if it is among the samples."""
+        found = np.flatnonzero(self._columns.sample_hashes[self.position] == value)
+        return self.samples[found[0]] if len(found) else None
 
     @cached_property
     def density(self) -> float:
@@ -136,9 +190,9 @@ class Column:
         return is_plain and keys <= glossary.COMMONPLACE
 
 
-def profile_input(given: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
+def profile_input(given: Any, domains: Domains | None = None) -> tuple[ProfiledTable, tuple[str, ...]]:
     """Profile a table that is in no index. Also gives the notes on how it was read."""
     raw = open_input(given)
     profiles, (styles,) = profile([raw])
     notes = raw.notes + notes_on(raw.head.columns, styles)
-    return ProfiledTable(profiles), tuple(f"{raw.name}: {note}" if raw.name else note for note in notes)
+    return ProfiledTable(profiles, domains), tuple(f"{raw.name}: {note}" if raw.name else note for note in notes)

@@ -1,19 +1,21 @@
 """Compare two tables, since a column's name is read in the context of its table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
 
 from tablekin.language import glossary, phrases
+from tablekin.reading.table import Kind
 from tablekin.relations.algebra import BROADER, EQUIVALENT, NARROWER, Relation
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.names import compare_names
+from tablekin.relations.values import overlap
 from tablekin.relations.wording import listed, quoted
 
-SHARED_SCHEMA, SHARED_COLUMNS = 0.5, 2
+SHARED_SCHEMA, SHARED_COLUMNS, SHARED_ROWS = 0.5, 2, 0.5
 ALIKE_COSINE, COMPARABLE_COSINE = 0.72, 0.4
-SHARED_CONTENT, SHARED_VALUES = 0.3, 20
+SHARED_CONTENT, SHARED_VALUES, SAMPLED_VALUES = 0.3, 40, 512
 
 
 class Kinship(Enum):
@@ -31,6 +33,14 @@ class Context:
     kinship: Kinship
     step: str
     relation: Relation = EQUIVALENT
+    cosine: float = 1.0
+    shared_schema: float = 1.0
+    similar_titles: float = 1.0
+    shared_content: float = 1.0
+
+    @property
+    def is_related(self) -> bool:
+        return self.kinship in (Kinship.SAME, Kinship.TWIN, Kinship.ALIKE)
 
 
 def _narrowed_title(left: ProfiledTable, right: ProfiledTable) -> Context | None:
@@ -48,14 +58,34 @@ def _narrowed_title(left: ProfiledTable, right: ProfiledTable) -> Context | None
     return Context(Kinship.ALIKE, f"the table {quoted(longer)} narrows {quoted(shorter)}", found.relation)
 
 
-def _share_content(left: ProfiledTable, right: ProfiledTable) -> bool:
-    shared = len(np.intersect1d(left.telling_values, right.telling_values, assume_unique=True))
-    return shared >= max(SHARED_VALUES, SHARED_CONTENT * min(len(left.telling_values), len(right.telling_values)))
+def _shared_content(left: ProfiledTable, right: ProfiledTable) -> float:
+    """The share of the smaller table's telling values that the other holds, judged on a sample."""
+    small, large = sorted(
+        (left.telling_values, right.telling_values), key=lambda values: (len(values), values[:64].tobytes())
+    )
+    sample = small[:SAMPLED_VALUES]
+    shared = np.count_nonzero(large.take(large.searchsorted(sample), mode="clip") == sample) if len(sample) else 0
+    return shared / max(len(sample), SHARED_VALUES)
+
+
+def _jaccard(left: frozenset[object], right: frozenset[object]) -> float:
+    return len(left & right) / max(len(left | right), 1)
 
 
 def compare_tables(left: ProfiledTable, right: ProfiledTable) -> Context:
     if left is right:
         return Context(Kinship.SAME, "they are columns of one table")
+    cosine, content = float(left.vector @ right.vector), _shared_content(left, right)
+    return replace(
+        _kinship(left, right, cosine, content),
+        cosine=cosine,
+        shared_schema=_jaccard(left.schema, right.schema),
+        similar_titles=_jaccard(left.path_words, right.path_words),
+        shared_content=content,
+    )
+
+
+def _kinship(left: ProfiledTable, right: ProfiledTable, cosine: float, content: float) -> Context:
     if narrowed := _narrowed_title(left, right):
         return narrowed
     shared = left.schema & right.schema
@@ -67,12 +97,19 @@ def compare_tables(left: ProfiledTable, right: ProfiledTable) -> Context:
             Kinship.ALIKE,
             f"both tables are about {listed(quoted(left.subject[key]) for key in sorted(subjects))}",
         )
-    cosine = float(left.vector @ right.vector)
+    keys = left.subject_column, right.subject_column
+    if (
+        keys[0]
+        and keys[1]
+        and keys[0].kind is Kind.TEXT is keys[1].kind
+        and overlap(keys[0], keys[1]).telling >= max(3, SHARED_ROWS * min(left.rows, right.rows))
+    ):
+        return Context(Kinship.ALIKE, "the rows of both tables stand for the same things")
     if cosine >= ALIKE_COSINE and (
         left.about & set(right.subject) or right.about & set(left.subject) or not (left.subject and right.subject)
     ):
         return Context(Kinship.ALIKE, "the tables hold the same kind of data")
-    if not (left.schema and right.schema) and _share_content(left, right):
+    if not (left.schema and right.schema) and content >= SHARED_CONTENT:
         return Context(Kinship.ALIKE, "the tables share many values")
     step = "the tables are about different things"
     if left.subject and right.subject:

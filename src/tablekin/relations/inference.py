@@ -1,93 +1,172 @@
-"""Compose what the names, the tables and the values say into one relation."""
+"""Choose a relation: the findings say which ones could be argued for, and the weights pick among those."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 
-from tablekin.language import phrases
-from tablekin.relations.algebra import ALTERNATIVE, EQUIVALENT, INDEPENDENT, Relation, merge
-from tablekin.relations.columns import Column
-from tablekin.relations.context import Context, Kinship
-from tablekin.relations.names import NameFinding, compare_names
-from tablekin.relations.values import ValueFinding, Verdict, compare_values
+from tablekin.language import glossary, phrases
+from tablekin.relations import weights
+from tablekin.relations.algebra import (
+    ALTERNATIVE,
+    BROADER,
+    EQUIVALENT,
+    INDEPENDENT,
+    NARROWER,
+    NEGATION,
+    OVERLAP,
+    Relation,
+)
+from tablekin.relations.context import Kinship
+from tablekin.relations.evidence import PART_OF_TOTAL
+from tablekin.relations.findings import Findings, Inference, Sight
+from tablekin.relations.names import NameFinding, Reading
+from tablekin.relations.values import Verdict
 from tablekin.relations.wording import quoted
 
-
-@dataclass(frozen=True, slots=True)
-class Inference:
-    """A relation and its steps. `is_implied`: a table supplied a word that one name leaves out."""
-
-    relation: Relation
-    steps: tuple[str, ...]
-    is_implied: bool = False
+SMALL_PART = 0.4
+SHOWN_EVIDENCE = 4
+_SIBLINGS = "on balance, they hold one kind of value in different roles"
+Arguments = dict[Relation, list[str]]
 
 
-def _nameless_step(*names: str) -> str:
-    nameless = list(dict.fromkeys(quoted(name) for name in names if not phrases.meaningful_words(name)))
-    return f"{' and '.join(nameless)} {'say' if len(nameless) > 1 else 'says'} nothing"
+def _bare_names(found: Findings) -> list[bool]:
+    """Whether each name is only a word such as `id` or `rank`, which its table must complete."""
+    is_implied = found.names is not None and found.names.is_implied
+    return [not is_implied and phrases.parse(text).keys <= glossary.DEPENDENT for text in found.texts]
 
 
-def _by_values_alone(values: ValueFinding, context: Context) -> tuple[Relation, list[str]]:
-    if values.verdict is Verdict.SHARED:
-        return ALTERNATIVE if context.kinship is Kinship.SAME else EQUIVALENT, []
-    if values.verdict is Verdict.ALIKE and context.kinship in (Kinship.TWIN, Kinship.ALIKE):
-        return EQUIVALENT, [context.step]
-    if values.verdict in (Verdict.ALIKE, Verdict.COINCIDENT):
-        return INDEPENDENT, ["that alone may be chance"]
-    return INDEPENDENT, []
+def _setting(found: Findings) -> list[str]:
+    leans_on_it = any(_bare_names(found)) and found.context.kinship in (Kinship.TWIN, Kinship.ALIKE)
+    return [found.context.step] if leans_on_it else []
 
 
-def _by_names(names: NameFinding, values: ValueFinding, context: Context) -> tuple[Relation, list[str]]:
-    """The names relate the columns; the tables and the values may overrule them."""
-    related_tables = context.kinship in (Kinship.SAME, Kinship.TWIN, Kinship.ALIKE)
+def _against_names(found: Findings) -> list[str]:
+    if found.values.verdict in (Verdict.CLASH, Verdict.UNLIKE):
+        return ["so the values overrule the names"]
+    if found.context.is_related:
+        return ["but the words that differ make them different properties"]
+    return [f"but {found.context.step}"]
+
+
+def _narrowing(found: Findings) -> Arguments:
+    """The grounds, other than a modifier, on which one column is a special case of the other."""
+    arguments: Arguments = {}
+    for relation, side, special, general in (
+        (NARROWER, "left", found.left, found.right),
+        (BROADER, "right", found.right, found.left),
+    ):
+        if found.evidence.get(f"{side} {PART_OF_TOTAL}"):
+            arguments[relation] = [f"{quoted(general.name)} is a total, and {quoted(special.name)} a part of it"]
+        elif found.names and found.evidence.get(f"{side} labels are a small part of the other's", 0) >= SMALL_PART:
+            arguments[relation] = [
+                f"{quoted(special.name)} holds only some of the things that {quoted(general.name)} does"
+            ]
+    return arguments
+
+
+def _without_names(found: Findings) -> Arguments:
+    values, context = found.values, found.context
+    arguments: Arguments = {INDEPENDENT: ["that alone may be chance"] if values.agree else []}
+    if values.agree and context.kinship is Kinship.SAME:
+        arguments[ALTERNATIVE] = [context.step]
+    elif values.verdict is Verdict.SHARED:
+        arguments[EQUIVALENT] = []
+    elif values.verdict is Verdict.ALIKE and context.is_related:
+        arguments[EQUIVALENT] = [context.step]
+    return arguments
+
+
+def _despite_names(found: Findings, names: NameFinding) -> Arguments:
+    """The names are independent, but the values or the table may still relate the columns."""
+    values, context = found.values, found.context
+    arguments: Arguments = {INDEPENDENT: ["that is not enough to outweigh the names"] if values.agree else []}
     if values.verdict in (Verdict.CLASH, Verdict.UNLIKE):
+        return arguments
+    shares_words = names.reading is not Reading.OTHER_HEAD
+    if values.verdict is Verdict.SHARED or (values.agree and shares_words and context.is_related):
+        arguments[EQUIVALENT] = ["so the values overrule the names"]
+    if values.agree or (shares_words and names.reading is not Reading.OTHER_MEASURE):
+        arguments[ALTERNATIVE] = [_SIBLINGS]
+    return arguments | _narrowing(found)
+
+
+def _with_names(found: Findings, names: NameFinding) -> Arguments:
+    """The names are related, and the tables and the values may bear that out or not."""
+    values, context, said = found.values, found.context, names.relation
+    if names.reading is Reading.SAME and context.kinship is Kinship.TWIN and context.relation is EQUIVALENT:
         # Between twin tables, one name is one column, however each file spells its values.
-        if context.kinship is Kinship.TWIN and names.relation is EQUIVALENT:
-            return EQUIVALENT, [f"but {context.step}"]
-        return INDEPENDENT, ["so the values overrule the names"]
-    if names.by_kind and values.verdict is Verdict.SHARED:
-        return EQUIVALENT, ["so here they name the same things"]
-    if names.is_universal:
-        return names.relation, []
-    if context.relation is not EQUIVALENT and not names.is_implied:
-        return merge([names.relation, context.relation]), [context.step]
-    if related_tables:
-        return names.relation, [context.step] if names.needs_subject else []
-    if values.verdict is Verdict.SHARED:
-        return names.relation, []
-    if names.needs_subject:
-        return ALTERNATIVE if context.kinship is Kinship.COMPARABLE else INDEPENDENT, [f"but {context.step}"]
-    if context.kinship is Kinship.REMOTE and values.verdict is not Verdict.UNKNOWN and not values.containment:
-        return ALTERNATIVE if names.relation is EQUIVALENT else INDEPENDENT, [f"but {context.step}"]
-    return names.relation, []
+        return {
+            EQUIVALENT: [f"but {context.step}"]
+            if values.verdict in (Verdict.CLASH, Verdict.UNLIKE)
+            else _setting(found)
+        }
+    arguments: Arguments = {INDEPENDENT: _against_names(found)}
+    if values.verdict is Verdict.CLASH or (
+        values.verdict is Verdict.UNLIKE and said in (EQUIVALENT, NARROWER, BROADER)
+    ):
+        return arguments
+    if said is EQUIVALENT and context.relation is not EQUIVALENT and not names.is_implied:
+        return {context.relation: [context.step]}
+    if said in (EQUIVALENT, NARROWER, BROADER):
+        arguments[ALTERNATIVE] = [_SIBLINGS if context.is_related else f"but {context.step}, so they are siblings"]
+    if said is NEGATION:
+        arguments[ALTERNATIVE] = ["but the two need not make up the whole"]
+    is_idle = said in (NARROWER, BROADER) or names.reading is Reading.QUALIFIED_DIFFERENTLY
+    if is_idle and (values.agree or context.is_related):
+        reason = "the values agree" if values.agree else context.step
+        arguments[EQUIVALENT] = [f"but {reason}, so the words that differ change nothing here"]
+    if said not in (NEGATION, OVERLAP):
+        arguments |= {relation: steps for relation, steps in _narrowing(found).items() if relation is not said.converse}
+    arguments[said] = _setting(found)
+    # The `rank` of cities is not the `rank` of universities, however alike the numbers.
+    is_unanchored = any(_bare_names(found)) and not context.is_related and values.verdict is not Verdict.SHARED
+    if is_unanchored:
+        return {relation: steps for relation, steps in arguments.items() if relation in (ALTERNATIVE, INDEPENDENT)}
+    return arguments
 
 
-def infer(left: Column, right: Column, context: Context) -> Inference:
-    """Relate two columns, given how their tables compare. Swapping them gives exactly the converse."""
-    if left is right:
-        return Inference(EQUIVALENT, ("they are the same column",))
-    names = compare_names(left.name, right.name, left.table.about, right.table.about)
-    values = compare_values(left, right)
-    opening = names.steps if names else (_nameless_step(left.name, right.name),)
-    if names is None:
-        relation, closing = _by_values_alone(values, context)
-    elif names.relation is INDEPENDENT:
-        relation, closing = INDEPENDENT, []
-        if values.verdict is Verdict.SHARED:
-            relation, _ = _by_values_alone(values, context)
-            closing = ["so the values overrule the names" if relation is EQUIVALENT else context.step]
-        elif values.verdict is Verdict.COINCIDENT:
-            closing = ["that alone may be chance"]
-    else:
-        relation, closing = _by_names(names, values, context)
-    return Inference(relation, (*opening, *values.steps, *closing), names is not None and names.is_implied)
+def arguments_for(found: Findings) -> Arguments:
+    """Each relation that the findings could support, with the step that would complete its argument."""
+    if found.names is None:
+        return _without_names(found)
+    return (_despite_names if found.names.relation is INDEPENDENT else _with_names)(found, found.names)
 
 
-def names_rule_out(left: Column, right: Column) -> bool:
-    """Whether only shared values could still relate two columns."""
-    names = compare_names(left.name, right.name, left.table.about, right.table.about)
-    return names is not None and names.relation is INDEPENDENT
+def _at_face_value(found: Findings, names: NameFinding) -> Inference:
+    """A bare list of names has no values, and often too few names to tell its subject, so nothing overrules them."""
+    if (
+        all(_bare_names(found))
+        and found.context.kinship is Kinship.REMOTE
+        and found.left.table.subject
+        and found.right.table.subject
+    ):
+        return found.conclude(INDEPENDENT, [f"but {found.context.step}"])
+    return found.conclude(names.relation, _setting(found) if names.relation is not INDEPENDENT else [])
 
 
-def relate_names(left: str, right: str) -> Inference:
-    if names := compare_names(left, right):
-        return Inference(names.relation, names.steps)
-    return Inference(INDEPENDENT, (_nameless_step(left, right),))
+def infer(found: Findings, fitted: Mapping[str, weights.Weights] | None = None) -> Inference:
+    if found.names and not (found.left.table.rows and found.right.table.rows):
+        return _at_face_value(found, found.names)
+    model, arguments = (fitted or weights.shipped())[found.sight], arguments_for(found)
+    chances = dict(zip(weights.RELATIONS, model.probabilities(found.evidence), strict=True))
+    merits = {
+        r: chances[r] * handicap
+        for r, handicap in zip(weights.RELATIONS, model.handicaps, strict=True)
+        if r in arguments
+    }
+    if NARROWER in merits and merits.get(BROADER) == merits[NARROWER]:
+        del merits[NARROWER], merits[BROADER]  # a tie gives no direction
+    if found.sight is Sight.VALUES and EQUIVALENT in merits:
+        # With no names, nothing tells one kind of related column from another.
+        merits[EQUIVALENT] = (1 - chances[INDEPENDENT]) * model.handicaps[0]
+    if OVERLAP in merits:
+        # Overlaps are too rare to learn from, so the names decide between an overlap and an alternative.
+        merits[OVERLAP] += chances[ALTERNATIVE] * model.handicaps[weights.RELATIONS.index(ALTERNATIVE)]
+    relation = max(merits, key=merits.__getitem__)
+    return found.conclude(relation, arguments[relation], round(chances[relation], 4))
+
+
+def weightiest(found: Findings, relation: Relation) -> list[str]:
+    """The evidence that does most to raise a relation's odds against the others'."""
+    contributions = weights.shipped()[found.sight].contributions(found.evidence)
+    gains = (contributions[:, weights.RELATIONS.index(relation)] - contributions.mean(1)).round(2).tolist()
+    ranked = sorted(zip(found.evidence, gains, strict=True), key=lambda item: (-item[1], item[0]))
+    return [name for name, gain in ranked[:SHOWN_EVIDENCE] if gain > 0]

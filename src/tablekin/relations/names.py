@@ -1,9 +1,10 @@
 """Relate two names: match their heads, pair off their modifiers, and merge what each pair says."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import lru_cache
 
-from tablekin.language import glossary, phrases, senses, vectors
+from tablekin.language import abbreviations, glossary, phrases, senses, vectors
 from tablekin.language.phrases import Name, Term
 from tablekin.language.senses import Link
 from tablekin.relations.algebra import (
@@ -25,7 +26,7 @@ Part = tuple[Relation, Sentence | None]
 Pair = tuple[Term, Term, Link]
 
 COMPARABLE_COSINE = 0.35
-_RATIOS = frozenset({"percent", "rate", "ratio", "change", "growth", "difference"})
+RATIOS = frozenset({"percent", "rate", "ratio", "change", "growth", "difference"})
 _MEANINGS = {
     Link.SAME: (EQUIVALENT, None),
     Link.SYNONYM: (EQUIVALENT, "{} means {}"),
@@ -33,8 +34,24 @@ _MEANINGS = {
     Link.COMPLEMENT: (NEGATION, "{} and {} are complements"),
     Link.KIND_OF: (NARROWER, "{} is a kind of {}"),
     Link.HAS_KIND: (BROADER, "{1} is a kind of {0}"),
+    Link.SIMILAR: (EQUIVALENT, "{} is close in meaning to {}"),
     Link.SIBLING: (ALTERNATIVE, "{} and {} exclude each other"),
 }
+
+
+class Reading(StrEnum):
+    """What chiefly decided the relation of two names."""
+
+    SAME = "the same name"
+    RESPELLED = "one name shortens the other"
+    MATCHED = "every word has a partner"
+    QUALIFIED = "one name has more modifiers"
+    CONTAINED = "one name lies within the other"
+    QUALIFIED_DIFFERENTLY = "each name has its own modifiers"
+    OTHER_OWNER = "one property of unrelated things"
+    OTHER_MEASURE = "a count against a rate"
+    OTHER_PROPERTY = "two properties of one thing"
+    OTHER_HEAD = "different heads"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +59,12 @@ class NameFinding:
     """What two names say about their columns."""
 
     relation: Relation
+    reading: Reading
     sentences: tuple[Sentence, ...]
-    needs_subject: bool = False  # they agree only on a word like `id`, which the tables must complete
-    is_universal: bool = False  # they name the same kind of thing in any table, as `country` does
+    links: frozenset[Link] = frozenset()
+    left_spare: tuple[Term, ...] = ()  # terms with no partner in the other name
+    right_spare: tuple[Term, ...] = ()
     is_implied: bool = False  # a table supplied what one of them leaves out
-    by_kind: bool = False  # they differ only in that one noun is a kind of the other
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -55,7 +73,13 @@ class NameFinding:
     @property
     def converse(self) -> "NameFinding":
         sentences = tuple(s if isinstance(s, str) else (s[1], s[0]) for s in self.sentences)
-        return replace(self, relation=self.relation.converse, sentences=sentences)
+        return replace(
+            self,
+            relation=self.relation.converse,
+            sentences=sentences,
+            left_spare=self.right_spare,
+            right_spare=self.left_spare,
+        )
 
 
 def _both_ways(template: str, left: object, right: object) -> Sentence:
@@ -155,21 +179,34 @@ def _narrows(terms: list[Term], relation: Relation) -> Part:
     return relation, f"{listed(terms)} narrow{'s' * (len(terms) == 1)} it"
 
 
-def _spare_part(lefts: list[Term], rights: list[Term], head: Term, anchored: bool) -> Part:
+def _spare_part(lefts: list[Term], rights: list[Term], head: Term, anchored: bool) -> tuple[Reading, Part]:
     """What modifiers without a partner say."""
-    ratios = [term for term in (*lefts, *rights) if term.key in _RATIOS or term.key.startswith("per ")]
+    ratios = [term for term in (*lefts, *rights) if term.key in RATIOS or term.key.startswith("per ")]
     if ratios and not (set(ratios) & set(lefts) and set(ratios) & set(rights)):
-        return INDEPENDENT, f"{listed(ratios)} makes it another measure"
-    if not rights:
-        return _narrows(lefts, NARROWER)
-    if not lefts:
-        return _narrows(rights, BROADER)
+        return Reading.OTHER_MEASURE, (INDEPENDENT, f"{listed(ratios)} makes it another measure")
+    if not (lefts and rights):
+        return Reading.QUALIFIED, _narrows(lefts or rights, NARROWER if lefts else BROADER)
     left, right = (" ".join(term.text for term in side) for side in (lefts, rights))
-    if all(any(term.key in glossary.FACETS or term.is_number for term in side) for side in (lefts, rights)):
-        return OVERLAP, _both_ways("{} and {} cut across each other", quoted(left), quoted(right))
-    if head.key in glossary.DEPENDENT and not anchored and vectors.similarity(left, right) < COMPARABLE_COSINE:
-        return INDEPENDENT, _both_ways("they belong to unrelated things, {} and {}", quoted(left), quoted(right))
-    return ALTERNATIVE, _both_ways("{} and {} qualify it differently", quoted(left), quoted(right))
+    reading, relation, template = Reading.QUALIFIED_DIFFERENTLY, ALTERNATIVE, "{} and {} qualify it differently"
+    if all(any(term.key in glossary.FACETS or _is_range(term) for term in side) for side in (lefts, rights)):
+        relation, template = OVERLAP, "{} and {} cut across each other"
+    elif head.key in glossary.DEPENDENT and not anchored and vectors.similarity(left, right) < COMPARABLE_COSINE:
+        reading, relation, template = Reading.OTHER_OWNER, INDEPENDENT, "they belong to unrelated things, {} and {}"
+    return reading, (relation, _both_ways(template, quoted(left), quoted(right)))
+
+
+def _is_range(term: Term) -> bool:
+    return term.is_number and " " in term.text
+
+
+def _is_property(term: Term) -> bool:
+    """`death rate` and `country code` are properties of deaths and countries, not kinds of them."""
+    return (
+        term.key in glossary.DEPENDENT
+        or term.key in glossary.ROLES
+        or term.key in RATIOS
+        or term.key in glossary.UNIVERSAL
+    )
 
 
 def _merged(parts: list[Part]) -> Relation:
@@ -187,7 +224,7 @@ def _same_name(left: Name, right: Name) -> NameFinding:
         if same
         else f"both names read as {quoted(' '.join(phrases.meaningful_words(left.text)))}"
     )
-    return NameFinding(EQUIVALENT, (step,), left.keys <= glossary.DEPENDENT, left.keys <= glossary.UNIVERSAL)
+    return NameFinding(EQUIVALENT, Reading.SAME, (step,))
 
 
 def compare_names(
@@ -209,8 +246,17 @@ def _compare(
         return _same_name(left, right)
     # Working in one fixed order makes swapping the names give exactly the converse.
     if left_text > right_text:
-        return _compare_phrases(right, left, right_about, left_about).converse
-    return _compare_phrases(left, right, left_about, right_about)
+        return _compare_in_order(right, left, right_about, left_about).converse
+    return _compare_in_order(left, right, left_about, right_about)
+
+
+def _compare_in_order(left: Name, right: Name, left_about: frozenset[str], right_about: frozenset[str]) -> NameFinding:
+    found = _compare_phrases(left, right, left_about, right_about)
+    if found.relation is not EQUIVALENT:
+        for short, full in ((left.text, right.text), (right.text, left.text)):
+            if abbreviations.abbreviates(short, full):
+                return NameFinding(EQUIVALENT, Reading.RESPELLED, (f"{quoted(short)} is short for {quoted(full)}",))
+    return found
 
 
 def _compare_phrases(left: Name, right: Name, left_about: frozenset[str], right_about: frozenset[str]) -> NameFinding:
@@ -221,29 +267,28 @@ def _compare_phrases(left: Name, right: Name, left_about: frozenset[str], right_
     )
     explained = [*_take_acronyms(lefts, rights), *_take_acronyms(rights, lefts), *implied]
     explained += _take_conjuncts(left, lefts, right, BROADER) + _take_conjuncts(right, rights, left, NARROWER)
-    if left_head in lefts or right_head in rights:
-        return NameFinding(
-            INDEPENDENT,
-            (_both_ways("the names speak of different things, {} and {}", left_head, right_head),),
-        )
-
-    parts = [_pair_part(*pair) for pair in pairs] + explained
-    agreed = [a for a, _, found in pairs if _MEANINGS[found][0] is EQUIVALENT]
-    anchored = bool(explained) or any(term.key not in glossary.DEPENDENT and not term.is_number for term in agreed)
-    by_kind = not lefts and not rights and all(found not in (Link.SIBLING, Link.COMPLEMENT) for *_, found in pairs)
-    if lefts or rights:
-        parts.append(_spare_part(lefts, rights, left_head, anchored))
-    relation = _merged(parts)
     same = [a for a, b, found in pairs if found is Link.SAME and a.negated == b.negated]
     sentences: list[Sentence] = [f"both speak of {listed(same)}"] if same else []
+    facts = frozenset(found for *_, found in pairs), tuple(lefts), tuple(rights), bool(implied)
+
+    loose_heads = [head for head, spare in ((left_head, lefts), (right_head, rights)) if head in spare]
+    if loose_heads and ((lefts and rights) or any(map(_is_property, loose_heads)) or not same):
+        template = "but their heads differ, {} and {}" if same else "the names speak of different things, {} and {}"
+        reading = Reading.OTHER_PROPERTY if same else Reading.OTHER_HEAD
+        return NameFinding(INDEPENDENT, reading, (*sentences, _both_ways(template, left_head, right_head)), *facts)
+
+    reading, parts = Reading.MATCHED, [_pair_part(*pair) for pair in pairs] + explained
+    if lefts or rights:
+        agreed = [a for a, _, found in pairs if _MEANINGS[found][0] is EQUIVALENT]
+        anchored = bool(explained) or any(term.key not in glossary.DEPENDENT and not term.is_number for term in agreed)
+        reading, part = _spare_part(lefts, rights, left_head, anchored)
+        parts.append(part)
+    if bool(left.preposition) != bool(right.preposition) and _merged(parts) is EQUIVALENT:
+        step = f"{quoted(left.preposition or right.preposition)} narrows it"
+        reading, parts = Reading.QUALIFIED, [*parts, (NARROWER if left.preposition else BROADER, step)]
+    relation = _merged(parts)
     sentences += [sentence for _, sentence in parts if sentence] + _asides(left, right, relation)
     if len({found for found, _ in parts} - {EQUIVALENT}) > 1:
         sentences.append(f"taken together, that is {'an overlap' if relation is OVERLAP else relation}")
-    return NameFinding(
-        relation,
-        tuple(sentences),
-        needs_subject=not anchored and {left_head.key, right_head.key} <= glossary.DEPENDENT,
-        is_universal=left.keys | right.keys <= glossary.UNIVERSAL,
-        is_implied=bool(implied),
-        by_kind=by_kind and relation in (NARROWER, BROADER),
-    )
+    is_contained = loose_heads and reading is Reading.QUALIFIED
+    return NameFinding(relation, Reading.CONTAINED if is_contained else reading, tuple(sentences), *facts)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import Enum, auto
+from enum import StrEnum
+from itertools import islice
 from math import sqrt
 
 import numpy as np
@@ -18,6 +19,7 @@ SHARED_CONTAINMENT, SHARED_TEXTS, SHARED_NUMBERS = 0.5, 3, 5
 ALIKE_MEANING, ALIKE_SHAPE, UNLIKE_MEANING, UNLIKE_SHAPE = 0.55, 0.7, 0.3, 0.6
 # Unbounded, the KS test passes any three rows and fails any 100,000.
 KS_MIN_ROWS, KS_FLOOR, KS_CEILING = 8, 0.1, 0.35
+SEARCHED_EXAMPLES = 6
 _PLURALS = {
     Kind.NUMBER: "numbers",
     Kind.DATE: "dates",
@@ -27,14 +29,14 @@ _PLURALS = {
 }
 
 
-class Verdict(Enum):
-    UNKNOWN = auto()  # a column has no values
-    CLASH = auto()  # the kinds cannot be stacked
-    SHARED = auto()
-    COINCIDENT = auto()  # what is shared is shared by unrelated columns too
-    ALIKE = auto()  # little is shared, but the values look the same
-    INCONCLUSIVE = auto()
-    UNLIKE = auto()
+class Verdict(StrEnum):
+    UNKNOWN = "a column has none"
+    CLASH = "kinds that cannot be stacked"
+    SHARED = "shared"
+    COINCIDENT = "shared, as by unrelated columns too"
+    ALIKE = "alike"
+    INCONCLUSIVE = "inconclusive"
+    UNLIKE = "unlike"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,15 @@ class ValueFinding:
     verdict: Verdict
     steps: tuple[str, ...]
     containment: float = 0.0  # of the column with fewer values in the other
+    ks: float | None = None
+    domain: str | None = None  # the name of a domain that both are in
+
+    @property
+    def agree(self) -> bool:
+        return self.verdict in (Verdict.SHARED, Verdict.ALIKE, Verdict.COINCIDENT)
+
+
+NO_VALUES = ValueFinding(Verdict.UNKNOWN, ())
 
 
 def overlap(left: Column, right: Column) -> Overlap:
@@ -74,8 +85,8 @@ def ks_statistic(left: Array, right: Array) -> float:
 def _shared_step(left: Column, right: Column, common: Overlap) -> str:
     if not common.shared:
         return "no values are shared"
-    known, hashes = left.samples | right.samples, common.hashes[:64].tolist()
-    examples = [known[found] for found in sorted(hashes, key=lambda found: found & 1) if found in known][:2]
+    hashes = sorted(common.hashes[:SEARCHED_EXAMPLES].tolist(), key=lambda found: found & 1)
+    examples = list(islice(filter(None, (left.written(found) or right.written(found) for found in hashes)), 2))
     about = "" if common.is_exact else "about "
     step = f"{about}{common.shared:,} of {counted(min(left.distinct, right.distinct), 'value')} shared"
     return f"{step}, such as {' and '.join(quoted(example, 28) for example in examples)}" if examples else step
@@ -91,57 +102,66 @@ def _span(column: Column) -> str:
 
 
 def _example(column: Column) -> str:
-    return quoted(next(iter(column.samples.values()), ""), 28)
+    return quoted(column.samples[0], 28)
 
 
-def _compare_numbers(left: Column, right: Column, common: Overlap, containment: float) -> tuple[Verdict, list[str]]:
-    counters = left.is_counter and right.is_counter
-    if common.telling >= SHARED_NUMBERS and containment >= SHARED_CONTAINMENT + max(left.density, right.density):
-        return Verdict.SHARED, [_shared_step(left, right, common)]
+def _compare_numbers(left: Column, right: Column, common: Overlap, containment: float) -> ValueFinding:
     if np.isnan(left.quantiles[0]) or np.isnan(right.quantiles[0]):
-        return Verdict.INCONCLUSIVE, ["the numbers are all infinite"]
+        return ValueFinding(Verdict.INCONCLUSIVE, ("a column's numbers are all infinite",), containment)
+    ks = ks_statistic(left.quantiles[1:-1], right.quantiles[1:-1])
+    if common.telling >= SHARED_NUMBERS and containment >= SHARED_CONTAINMENT + max(left.density, right.density):
+        return ValueFinding(Verdict.SHARED, (_shared_step(left, right, common),), containment, ks)
     spans = _span(left), _span(right)
-    ranges = f"both span {spans[0]}" if spans[0] == spans[1] else f"{spans[0]} against {spans[1]}"
-    if min(left.present, right.present) < KS_MIN_ROWS:
-        return Verdict.INCONCLUSIVE, [ranges]
-    statistic = ks_statistic(left.quantiles[1:-1], right.quantiles[1:-1])
-    critical = min(max(1.36 * sqrt(1 / left.present + 1 / right.present), KS_FLOOR), KS_CEILING)
-    if statistic > critical:
-        return Verdict.INCONCLUSIVE, [f"{ranges}, distributed differently (KS {statistic:.2f})"]
-    verdict = Verdict.COINCIDENT if counters or max(left.distinct, right.distinct) < 3 else Verdict.ALIKE
-    return verdict, [f"{ranges}, distributed alike (KS {statistic:.2f})"]
+    verdict, step = Verdict.INCONCLUSIVE, f"both span {spans[0]}" if spans[0] == spans[1] else " against ".join(spans)
+    if min(left.present, right.present) >= KS_MIN_ROWS:
+        is_alike = ks <= min(max(1.36 * sqrt(1 / left.present + 1 / right.present), KS_FLOOR), KS_CEILING)
+        step += f", distributed {'alike' if is_alike else 'differently'} (KS {ks:.2f})"
+        if is_alike:
+            is_chance = (left.is_counter and right.is_counter) or max(left.distinct, right.distinct) < 3
+            verdict = Verdict.COINCIDENT if is_chance else Verdict.ALIKE
+    return ValueFinding(verdict, (step,), containment, ks)
 
 
-def _compare_labels(left: Column, right: Column, common: Overlap, containment: float) -> tuple[Verdict, list[str]]:
-    shared = _shared_step(left, right, common)
-    if containment >= SHARED_CONTAINMENT:
-        telling = common.telling >= min(SHARED_TEXTS, max(left.distinct, right.distinct))
-        return Verdict.SHARED if telling else Verdict.COINCIDENT, [shared]
+def _shared_domain(left: Column, right: Column) -> str | None:
+    """Domains are numbered from the most widely used down."""
+    known = left.table.known_domains
+    shared = left.domains & right.domains if known and known is right.table.known_domains else ()
+    return known.names[min(shared)] if known and shared else None
+
+
+def _compare_labels(left: Column, right: Column, common: Overlap, containment: float) -> ValueFinding:
+    shared, domain = _shared_step(left, right, common), _shared_domain(left, right)
     meaning, shape = float(left.value_vector @ right.value_vector), float(left.shapes @ right.shapes)
-    has_words = left.value_vector.any() and right.value_vector.any()
     examples = f"{_example(left)} and {_example(right)}"
-    if shape >= ALIKE_SHAPE and (meaning >= ALIKE_MEANING or not has_words):
-        return Verdict.ALIKE, [shared if common.shared else f"{shared}, but they look alike: {examples}"]
-    if not common.shared and left.kind is not right.kind and shape < UNLIKE_SHAPE:
-        return Verdict.UNLIKE, [f"codes and names cannot be stacked: {examples}"]
-    if not common.telling and meaning < UNLIKE_MEANING and shape < UNLIKE_SHAPE:
-        return Verdict.UNLIKE, [f"the values look unlike each other: {examples}"]
-    return Verdict.INCONCLUSIVE, [shared if common.shared else f"{shared}: {examples}"]
+    if containment >= SHARED_CONTAINMENT:
+        is_telling = common.telling >= min(SHARED_TEXTS, max(left.distinct, right.distinct))
+        verdict, step = Verdict.SHARED if is_telling else Verdict.COINCIDENT, shared
+    elif domain:
+        verdict, step = Verdict.SHARED, f"{shared}, but both are in the lake's domain {quoted(domain)}"
+    elif shape >= ALIKE_SHAPE and (
+        meaning >= ALIKE_MEANING or not (left.value_vector.any() and right.value_vector.any())
+    ):
+        verdict, step = Verdict.ALIKE, shared if common.shared else f"{shared}, but they look alike: {examples}"
+    elif not common.shared and left.kind is not right.kind and shape < UNLIKE_SHAPE:
+        verdict, step = Verdict.UNLIKE, f"codes and names cannot be stacked: {examples}"
+    elif not common.telling and meaning < UNLIKE_MEANING and shape < UNLIKE_SHAPE:
+        verdict, step = Verdict.UNLIKE, f"the values look unlike each other: {examples}"
+    else:
+        verdict, step = Verdict.INCONCLUSIVE, shared if common.shared else f"{shared}: {examples}"
+    return ValueFinding(verdict, (step,), containment, domain=domain)
 
 
 def compare_values(left: Column, right: Column) -> ValueFinding:
     if Kind.EMPTY in (left.kind, right.kind):
-        return ValueFinding(Verdict.UNKNOWN, ())
+        return NO_VALUES
     common = overlap(left, right)
     containment = common.shared / min(left.distinct, right.distinct)
     kinds = {left.kind, right.kind}
     if kinds in ({Kind.NUMBER}, {Kind.DATE}):
-        verdict, steps = _compare_numbers(left, right, common, containment)
-    elif kinds == {Kind.BOOLEAN}:
-        verdict, steps = Verdict.COINCIDENT, ["both hold flags"]
-    elif kinds <= {Kind.TEXT, Kind.CODE} or containment >= SHARED_CONTAINMENT:
-        verdict, steps = _compare_labels(left, right, common, containment)
-    else:
-        first, second = (f"{_PLURALS[column.kind]} ({_example(column)})" for column in (left, right))
-        verdict, steps = Verdict.CLASH, [f"one holds {first} and the other {second}"]
-    return ValueFinding(verdict, tuple(steps), containment)
+        return _compare_numbers(left, right, common, containment)
+    if kinds == {Kind.BOOLEAN}:
+        return ValueFinding(Verdict.COINCIDENT, ("both hold flags",), containment)
+    if kinds <= {Kind.TEXT, Kind.CODE} or containment >= SHARED_CONTAINMENT:
+        return _compare_labels(left, right, common, containment)
+    first, second = (f"{_PLURALS[column.kind]} ({_example(column)})" for column in (left, right))
+    return ValueFinding(Verdict.CLASH, (f"one holds {first} and the other {second}",), containment)

@@ -67,19 +67,27 @@ class Results(Sequence[Row], Generic[Row]):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Explanation:
-    """How `left` relates to `right`, and the steps that led there."""
+    """How `left` relates to `right`, and the steps that led there.
+
+    `score` is the chance that the relation is right; it is None where there were only names to go by.
+    `evidence` lists what weighed most.
+    """
 
     left: str
     right: str
     relation: Relation
     steps: tuple[str, ...]
+    score: float | None = None
+    evidence: tuple[str, ...] = ()
 
     def to_dicts(self) -> list[dict[str, Any]]:
         return [records.plain(self)]
 
     def summary(self, full: bool = False) -> list[Section]:
         steps = tuple(f"{number}. {step}" for number, step in enumerate(self.steps, 1))
-        return [Section(f"{self.left}  {spelled(self.relation)}  {self.right}", remarks=steps)]
+        weighed = (f"weighing most: {'; '.join(self.evidence)}",) if self.evidence else ()
+        detail = "" if self.score is None else f"confidence {self.score:.2f}"
+        return [Section(f"{self.left}  {spelled(self.relation)}  {self.right}", detail, remarks=steps + weighed)]
 
     def __repr__(self) -> str:
         return text.render(self.summary())

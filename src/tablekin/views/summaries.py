@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tablekin.discovery.rows import Hit, Match
+from tablekin.index.domains import Domain
 from tablekin.index.report import IndexedTable
 from tablekin.relations.wording import counted
 from tablekin.views.summary import Cell, Section
 
-SHOWN_COLUMNS, SHOWN_TABLES = 8, 20
+SHOWN_COLUMNS, SHOWN_TABLES, SHOWN_ITEMS = 8, 20, 5
 
 
 def _match_row(match: Match, *middle: str) -> tuple[Cell, ...]:
@@ -42,6 +43,26 @@ def of_hits(hits: Sequence[Hit], full: bool) -> list[Section]:
 def of_matches(matches: Sequence[Match], full: bool) -> list[Section]:
     rows = tuple(_match_row(match, f"{match.score:.2f}") for match in matches)
     return [Section(header=("left", "relation", "right", "score", "why"), rows=rows)]
+
+
+def _some(items: Sequence[str], total: int, full: bool) -> str:
+    shown = items if full else items[:SHOWN_ITEMS]
+    return ", ".join(shown) + (f", and {total - len(shown):,} more" if total > len(shown) else "")
+
+
+def of_domains(domains: Sequence[Domain], full: bool) -> list[Section]:
+    sections = []
+    for domain in domains if full else domains[:SHOWN_TABLES]:
+        columns = [f"{ref.table}: {ref.column}" for ref in domain.columns]
+        remarks = f"terms: {_some(domain.terms, domain.size, full)}", f"columns: {_some(columns, len(columns), full)}"
+        sections.append(
+            Section(
+                domain.name, f"{counted(domain.size, 'term')} in {counted(len(columns), 'column')}", remarks=remarks
+            )
+        )
+    if len(sections) < len(domains):
+        sections.append(Section(remarks=(f"and {counted(len(domains) - len(sections), 'more domain')}",)))
+    return sections or [Section(remarks=("No set of values is shared by enough columns to be a domain.",))]
 
 
 def of_index(tables: Sequence[IndexedTable], full: bool) -> list[Section]:

@@ -1,0 +1,34 @@
+"""Turn the options that public calls share into the judge of relations."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from tablekin.errors import NotFoundError
+from tablekin.relations.corrections import Corrections
+from tablekin.relations.judge import Classifier, Judge
+
+PathLike = str | os.PathLike[str]
+
+
+def default_corrections(store: Path) -> Path:
+    """In the user's data folder, under the name of the lake's default store: clearing a cache must not lose them."""
+    return platformdirs.user_data_path("tablekin") / "corrections" / f"{store.name}.toml"
+
+
+def load_model(folder: PathLike | None) -> Classifier | None:
+    if folder is None:
+        return None
+    from tablekin.learning.classifier import RelationClassifier
+
+    return RelationClassifier.load(Path(folder).expanduser())
+
+
+def make_judge(rules: str, model: PathLike | None = None, corrections: PathLike | None = None) -> Judge:
+    if corrections is None:
+        return Judge(rules, model=load_model(model))
+    path = Path(corrections).expanduser()
+    if not path.exists():
+        raise NotFoundError(f"There is no corrections file {os.fspath(corrections)!r}.")
+    return Judge(rules, Corrections.load(path), load_model(model))

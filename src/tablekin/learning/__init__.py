@@ -1,0 +1,1 @@
+"""Fine-tuning and evaluation. Only `encoder` and `finetuning` need the `train` extra."""
