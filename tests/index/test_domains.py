@@ -18,7 +18,10 @@ def lake(folder, write):
 def test_domains_have_names_terms_and_columns(lake):
     cities, grades = lake.domains()
     assert (cities.name, cities.size, sorted(cities.terms), len(cities.columns)) == ("city", 8, CITIES, 5)
-    assert (grades.name, [column.table for column in grades.columns]) == ("grade", ["census.csv", "crime.csv", "rents.csv"])
+    assert (grades.name, [column.table for column in grades.columns]) == (
+        "grade",
+        ["census.csv", "crime.csv", "rents.csv"],
+    )
 
 
 def test_columns_with_no_value_in_common_share_a_domain(lake):

@@ -30,8 +30,18 @@ def trained(tmp_path_factory):
         rows.writerow(["left_table", "left_column", "right_table", "right_column", "relation"])
         for number in range(300):
             noun, is_narrower = chance.choice(NOUNS), number % 2
-            rows.writerow([f"{number}.csv", "annual " * is_narrower + noun, "0.csv", noun, ["equivalent", "narrower"][is_narrower]])
-    scores = tk.train_relations(folder / "labels.csv", folder / "model", encoder=folder / "encoder", epochs=12, learning_rate=5e-3)
+            rows.writerow(
+                [
+                    f"{number}.csv",
+                    "annual " * is_narrower + noun,
+                    "0.csv",
+                    noun,
+                    ["equivalent", "narrower"][is_narrower],
+                ]
+            )
+    scores = tk.train_relations(
+        folder / "labels.csv", folder / "model", encoder=folder / "encoder", epochs=12, learning_rate=5e-3
+    )
     return folder, scores
 
 
@@ -41,7 +51,10 @@ def test_it_learns_and_is_scored_on_a_fifth(trained):
 
 def test_the_model_answers_in_match_explain_and_search(trained, folder, write):
     model = trained[0] / "model"
-    (forward,), (backward,) = tk.match(["annual rent"], ["rent"], model=model), tk.match(["rent"], ["annual rent"], model=model)
+    (forward,), (backward,) = (
+        tk.match(["annual rent"], ["rent"], model=model),
+        tk.match(["rent"], ["annual rent"], model=model),
+    )
     assert (forward.relation, backward.relation, forward.confidence) == ("narrower", "broader", backward.confidence)
     write("1.csv", {"annual fee": [1250, 900]})
     write("2.csv", {"fee": [1300, 700]})

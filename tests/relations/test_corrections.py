@@ -14,7 +14,9 @@ def lake(examples):
 
 
 def pairs(lake, target):
-    return {(hit.table, match.left, match.right): match.relation for hit in lake.search(target, 20) for match in hit.columns}
+    return {
+        (hit.table, match.left, match.right): match.relation for hit in lake.search(target, 20) for match in hit.columns
+    }
 
 
 def test_a_correction_wins_in_both_directions_and_outlives_the_index(lake, examples):
@@ -45,7 +47,10 @@ def test_own_words_relate_and_find_columns(folder, write):
     lake.add_synonyms("widget", "zorp")
     lake.add_abbreviation("gx", "goods exchange")
     (hit,) = lake.search(target)
-    assert [(match.right, match.relation) for match in hit.columns] == [("zorp_qty", "equivalent"), ("gx", "equivalent")]
+    assert [(match.right, match.relation) for match in hit.columns] == [
+        ("zorp_qty", "equivalent"),
+        ("gx", "equivalent"),
+    ]
     assert '"zorp" means "widget"' in hit.columns[0].steps[0]
     assert tk.relate("blue zorps", "widget", corrections=lake.corrections).relation == "narrower"
 
@@ -62,12 +67,16 @@ def test_comments_and_odd_names_survive(folder, write, tmp_path):
     (tmp_path / "mine.toml").write_text("# my note\nformat = 1\n")
     tk.Lake(folder, corrections=tmp_path / "mine.toml").correct(("a.csv", odd), ("a.csv", "b"), "negation")
     assert (tmp_path / "mine.toml").read_text(encoding="utf-8").startswith("# my note")
-    assert tk.Lake(folder, corrections=tmp_path / "mine.toml").explain(("a.csv", "b"), ("a.csv", odd)).relation == "negation"
+    assert (
+        tk.Lake(folder, corrections=tmp_path / "mine.toml").explain(("a.csv", "b"), ("a.csv", odd)).relation
+        == "negation"
+    )
 
 
 def test_a_file_of_format_1_still_reads(examples, tmp_path):
     (tmp_path / "c.toml").write_text(
-        'format = 1\n[[pair]]\nleft = ["city_crime.csv", "town"]\nright = ["city_crime.csv", "state"]\nrelation = "narrower"\n'
+        'format = 1\n[[pair]]\nleft = ["city_crime.csv", "town"]\n'
+        'right = ["city_crime.csv", "state"]\nrelation = "narrower"\n'
         '[[synonyms]]\nwords = ["widget", "zorp"]\n[[abbreviation]]\nshort = "qx"\nlong = "widget"\n'
     )
     lake = tk.Lake(examples / "lake", corrections=tmp_path / "c.toml")

@@ -14,9 +14,13 @@ from tablekin.relations.judge import Judge
 
 WORDS = "male female non total rate fee tuition id name city 1 2 start date col"
 names = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=3).map("_".join)
-cells = st.sampled_from([st.integers(0, 30), st.floats(-1e6, 1e6), st.sampled_from(["Ash", "Birch", "Cedar", "Elm", "NY"]), st.none()])
+cells = st.sampled_from(
+    [st.integers(0, 30), st.floats(-1e6, 1e6), st.sampled_from(["Ash", "Birch", "Cedar", "Elm", "NY"]), st.none()]
+)
 columns = cells.flatmap(lambda cell: st.lists(cell, min_size=9, max_size=9))
-tables = st.dictionaries(names, columns, min_size=1, max_size=3).map(lambda found: profile_input(pl.DataFrame(found))[0])
+tables = st.dictionaries(names, columns, min_size=1, max_size=3).map(
+    lambda found: profile_input(pl.DataFrame(found))[0]
+)
 
 
 @pytest.mark.parametrize("rules", ["default", "paper"])
@@ -36,7 +40,9 @@ def test_swapping_mirrors_the_evidence(one, other):
     left, right = one.columns[0], other.columns[0]
     forward = Findings.of(left, right, compare_tables(one, other)).evidence
     backward = Findings.of(right, left, compare_tables(other, one)).evidence
-    assert {mirrored(name): float(value) for name, value in forward.items()} == pytest.approx({name: float(value) for name, value in backward.items()})
+    assert {mirrored(name): float(value) for name, value in forward.items()} == pytest.approx(
+        {name: float(value) for name, value in backward.items()}
+    )
 
 
 def test_the_shipped_weights_are_symmetrical():

@@ -1,1 +1,1 @@
-"""Fine-tuning and evaluation. Only `encoder` and `finetuning` need the `train` extra."""
+"""Fine-tuning and evaluation. What imports `backend` needs the `train` extra."""

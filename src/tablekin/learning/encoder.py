@@ -10,14 +10,7 @@ import numpy as np
 
 from tablekin.errors import StoreError, UsageError
 from tablekin.index.ragged import Array
-
-try:
-    import torch
-    import transformers
-except ImportError as error:
-    raise UsageError(
-        'Transformers need the train extra. In the project\'s folder, run: pip install ".[train]"'
-    ) from error
+from tablekin.learning.backend import torch, transformers
 
 FORMAT = 1
 CARD = "tablekin-model.json"

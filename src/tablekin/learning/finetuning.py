@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from math import ceil
 from typing import TypeVar
 
-from tablekin.learning.encoder import Encoder, TextPair, torch, transformers
+from tablekin.learning.backend import torch, transformers
+from tablekin.learning.encoder import Encoder, TextPair
 
 Item = TypeVar("Item")
 # The ways to show one example, each with its class. Every epoch draws one of them.

@@ -86,7 +86,7 @@ class Corrections:
     @cached_property
     def relations(self) -> Mapping[tuple[ColumnRef, ColumnRef], Relation]:
         """Each corrected pair, in both orders."""
-        relations = {}
+        relations: dict[tuple[ColumnRef, ColumnRef], Relation] = {}
         for label in self.labels:
             relations |= {(label.left, label.right): label.relation, (label.right, label.left): label.relation.converse}
         return relations
@@ -103,8 +103,8 @@ class Corrections:
         """The name with the user's words replaced by what they mean, and a step for each replacement."""
         if not self.groups:
             return name, ()
-        tokens, steps = splitting.split(name), []
-        position = 0
+        tokens, position = splitting.split(name), 0
+        steps: list[str] = []
         while position < len(tokens) and len(steps) < splitting.MAX_NAME_LENGTH:
             runs = (tuple(map(lexicon.lemma, tokens[position:end])) for end in range(len(tokens), position, -1))
             run = next((run for run in runs if run in self._meanings), None)

@@ -26,7 +26,7 @@ def _expand(in_columns: sparse.csr_array, signatures: Signatures) -> sparse.csr_
     votes = ballots @ signatures.blocks
     columns, classes = entries(votes)
     elected = votes.data > EXPANSION_SUPPORT * (signatures.weights @ in_columns)[columns]
-    return (in_columns + incidence(classes[elected], columns[elected], in_columns.shape)).sign()
+    return sparse.csr_array((in_columns + incidence(classes[elected], columns[elected], in_columns.shape)).sign())
 
 
 def _local_domains(original: sparse.csr_array, signatures: Signatures) -> tuple[sparse.csr_array, Array]:
