@@ -7,15 +7,20 @@ from tablekin.errors import NotFoundError, ReadError, StoreError, TablekinError,
 
 if TYPE_CHECKING:
     from tablekin.api import match, read, relate
+    from tablekin.correlating import correlate
+    from tablekin.correlation.rows import Correlation
     from tablekin.discovery.rows import Hit, Match
     from tablekin.index.report import IndexedTable
     from tablekin.lake import Lake
     from tablekin.reading.table import Kind, Table
     from tablekin.relations.algebra import Relation
+    from tablekin.views.correlations import Correlations
     from tablekin.views.results import Explanation, Results
 
 __version__ = "0.1.0"
 __all__ = [
+    "Correlation",
+    "Correlations",
     "Explanation",
     "Hit",
     "IndexedTable",
@@ -30,6 +35,7 @@ __all__ = [
     "Table",
     "TablekinError",
     "UsageError",
+    "correlate",
     "match",
     "read",
     "relate",
@@ -38,11 +44,14 @@ __all__ = [
 # Imported on first use, so that `tablekin --help` does not wait for polars and numpy.
 _HOMES = {
     "api": ("match", "read", "relate"),
+    "correlating": ("correlate",),
+    "correlation.rows": ("Correlation",),
     "discovery.rows": ("Hit", "Match"),
     "index.report": ("IndexedTable",),
     "lake": ("Lake",),
     "reading.table": ("Kind", "Table"),
     "relations.algebra": ("Relation",),
+    "views.correlations": ("Correlations",),
     "views.results": ("Explanation", "Results"),
 }
 

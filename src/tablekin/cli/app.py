@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 import tablekin as tk
+from tablekin.cli.correlate import correlate
 from tablekin.cli.options import AllOption, Format, FormatOption, LakeArgument, NoRefreshOption, StoreOption
 from tablekin.cli.output import note, show
 
@@ -139,6 +140,9 @@ def match(
       tablekin match examples/university_report.csv examples/lake/university_rankings.csv
     """
     show(tk.match(left, right, k), output_format)
+
+
+app.command()(correlate)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Columns become measured pairs, and those that stand out from chance become findings."""

@@ -1,0 +1,125 @@
+"""A table's columns in the forms that the measures need, wherever they are kept."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tablekin.correlation.levels import Levels, code_text, code_values
+from tablekin.correlation.pairs import Floats, Pairs, Whole
+from tablekin.correlation.spill import Kept, Spill
+from tablekin.correlation.threads import in_threads
+from tablekin.reading import conversion
+from tablekin.reading.styles import Style
+from tablekin.reading.table import Kind
+
+Result = TypeVar("Result")
+Reader = Callable[[slice], NDArray[Any]]
+
+# The codes of this many cells, on either side of a group of pairs, stay in the processor's cache.
+TILE_CELLS, WIDEST_TILE = 500_000, 64
+
+
+def as_numbers(column: pl.Series) -> Floats:
+    """NaN stands for a missing value."""
+    return (column if column.dtype == pl.Float64 else column.to_physical().cast(pl.Float64)).to_numpy()
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """`load` gives a whole column by position. Text comes as written, and `text_styles` say how to clean it.
+
+    With a `spill`, whatever is derived from a column is kept on disk, and only a few columns are ever in memory.
+    """
+
+    names: list[str]
+    kinds: list[Kind]
+    height: int
+    load: Callable[[int], pl.Series]
+    text_styles: dict[int, Style]
+    notes: tuple[str, ...] = ()
+    spill: Spill | None = None
+    _coded: dict[int, tuple[Kept, Kept]] = field(default_factory=dict)
+    _readers: dict[int, Reader] = field(default_factory=dict)
+    _flaws: dict[int, str] = field(default_factory=dict)
+
+    def sample(self, rows: Whole) -> "Columns":
+        """The same columns over the given rows only."""
+        load = self.load
+        return Columns(self.names, self.kinds, len(rows), lambda at: load(at).gather(rows), self.text_styles)
+
+    def keep(self, array: NDArray[Any]) -> Kept:
+        return self.spill.keep(array) if self.spill else array
+
+    def values(self, at: int) -> pl.Series:
+        return self._cleaned(at, self.load(at))
+
+    def numbers(self, at: int) -> Floats:
+        return self.reader(at)(slice(None))
+
+    def reader(self, at: int) -> Reader:
+        """Reads a stretch of an ordered column as floats, never holding a second copy of the whole."""
+        if at not in self._readers:
+            column = self.load(at)
+            if self.spill or (column.dtype == pl.Float64 and not column.has_nulls() and column.n_chunks() == 1):
+                self._readers[at] = self.keep(as_numbers(column)).__getitem__
+            else:
+                self._readers[at] = lambda rows: as_numbers(column[rows])
+        return self._readers[at]
+
+    def coded(self, at: int, remember: bool = True) -> tuple[Kept, Kept]:
+        """The codes and counts of `Levels`, in their narrowest types."""
+        if at in self._coded:
+            return self._coded[at]
+        column = self.load(at)
+        if at in self.text_styles:
+            codes, counts = code_text(column, lambda cells: self._cleaned(at, cells))
+        else:
+            codes, counts = code_values(column)
+        if remember:
+            self._coded[at] = self.keep(codes), self.keep(counts)
+        return codes, counts
+
+    def levels(self, at: int) -> Levels:
+        codes, counts = (kept[:] for kept in self.coded(at))
+        gaps = np.flatnonzero(codes == 0) if counts.sum() < self.height else np.empty(0, np.intp)
+        return Levels(codes, counts.astype(np.int32), gaps)
+
+    def flaw(self, at: int) -> str:
+        """Why nothing can be learnt about a column, if that is so."""
+        if at not in self._flaws:
+            self._flaws[at] = {1: "has no values", 2: "is constant"}.get(len(self.coded(at, False)[1]), "")
+        return self._flaws[at]
+
+    def each(self, function: Callable[[int], Result], positions: Sequence[int]) -> dict[int, Result]:
+        batches = [positions[start : start + self._tile] for start in range(0, len(positions), self._tile)]
+        done = in_threads(lambda batch: [(at, function(at)) for at in batch], batches, self.height)
+        return {at: result for batch in done for at, result in batch}
+
+    def each_pair(
+        self,
+        function: Callable[[Levels, Levels], Result],
+        pairs: Pairs,
+        prepare: Callable[[Levels], Levels] = lambda levels: levels,
+    ) -> Iterator[tuple[Whole, list[Result]]]:
+        """The positions and results of one group of pairs after another."""
+
+        def run(tile: Whole) -> tuple[Whole, list[Result]]:
+            chosen = pairs[tile]
+            loaded = {at: prepare(self.levels(at)) for at in chosen.columns()}
+            return tile, [function(loaded[left], loaded[right]) for left, right in chosen.listed()]
+
+        self.each(self.coded, pairs.columns())
+        return in_threads(run, pairs.tiles(self._tile), self.height)
+
+    @property
+    def _tile(self) -> int:
+        return max(1, min(TILE_CELLS // max(self.height, 1), WIDEST_TILE))
+
+    def _cleaned(self, at: int, cells: pl.Series) -> pl.Series:
+        if at not in self.text_styles:
+            return cells
+        return conversion.apply(cells.cast(pl.String).to_frame(), [self.text_styles[at]]).to_series()

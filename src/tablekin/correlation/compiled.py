@@ -1,0 +1,60 @@
+"""The inner loops of Spearman's coefficient on large tables with gaps. Importing this imports numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from tablekin.correlation.levels import Levels
+from tablekin.correlation.pairs import Whole
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compile(function: Function) -> Function:
+    try:
+        return cast(Function, numba.njit(nogil=True, fastmath={"reassoc"}, cache=True)(function))
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        return cast(Function, numba.njit(nogil=True, fastmath={"reassoc"})(function))
+
+
+@_compile
+def _ranks_without(codes: Whole, counts: Whole, dropped: Whole, rows: int) -> tuple[Whole, float]:
+    """`centred_ranks` of the counts that remain, and the ranks' sum of squares."""
+    kept = counts.copy()
+    for row in dropped:
+        kept[codes[row]] -= 1
+    ranks = np.empty_like(kept)
+    kept[0], below = 0, -rows
+    for code in range(len(kept)):
+        ranks[code] = below + kept[code]
+        below += 2 * kept[code]
+    ranks[0], squares = 0, 0.0
+    for code in range(len(kept)):
+        squares += float(kept[code]) * float(ranks[code]) * float(ranks[code])
+    return ranks, squares
+
+
+@_compile
+def _sums(
+    left: Whole, left_counts: Whole, left_gaps: Whole, right: Whole, right_counts: Whole, right_gaps: Whole
+) -> tuple[int, float, float, float]:
+    rows = len(left) - len(left_gaps)
+    for row in right_gaps:
+        rows -= left[row] != 0
+    x, left_squares = _ranks_without(left, left_counts, right_gaps, rows)
+    y, right_squares = _ranks_without(right, right_counts, left_gaps, rows)
+    product = 0.0
+    for row in range(len(left)):
+        product += float(x[left[row]]) * float(y[right[row]])
+    return rows, product, left_squares, right_squares
+
+
+def widened(levels: Levels) -> Levels:
+    """One type for all codes, so that the loops are compiled once."""
+    return Levels(np.require(levels.codes, np.uint32, "W"), levels.counts, levels.gaps)
+
+
+def rank_sums(left: Levels, right: Levels) -> tuple[int, float, float, float]:
+    return _sums(left.codes, left.counts, left.gaps, right.codes, right.counts, right.gaps)

@@ -1,0 +1,112 @@
+"""A column as dense codes, over which ranks and entropies are a matter of counting."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tablekin.correlation.pairs import Floats, Whole
+
+# From this many rows, it pays to clean and sort only the distinct cells of text.
+LONG_TEXT = 5_000
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Levels:
+    """`codes` number a column's distinct values in order from 1, with 0 for a missing one.
+
+    `counts` has the rows of each code, but 0 for code 0. `gaps` lists the rows with no value.
+    """
+
+    codes: Whole
+    counts: Whole
+    gaps: Whole
+
+    def counts_beside(self, other: "Levels") -> Whole:
+        """The counts over the rows where the other column has a value too."""
+        if not len(other.gaps):
+            return self.counts
+        counts: Whole = self.counts - np.bincount(self.codes[other.gaps], minlength=len(self.counts))
+        counts[0] = 0
+        return counts
+
+
+def centred_ranks(counts: Whole) -> Floats:
+    """Twice each code's average rank, less the mean. Code 0 gets 0, so a missing value adds to no sum."""
+    through = np.cumsum(counts, dtype=np.int64)
+    ranks: Floats = (2 * through - counts - through[-1]).astype(np.float64)
+    ranks[0] = 0
+    return ranks
+
+
+def narrowed(array: Whole) -> Whole:
+    return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
+
+
+def _code_by_sorting(values: NDArray[Any]) -> tuple[Whole, Whole]:
+    order = np.argsort(values)
+    ordered = values.take(order)
+    is_first = np.ones(len(values) + 1, np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:-1])
+    del ordered
+    codes = np.empty(len(values), np.min_scalar_type(np.count_nonzero(is_first)))
+    if is_first.all():
+        codes[order] = np.arange(1, len(values) + 1, dtype=codes.dtype)
+        return codes, np.ones(len(values), np.uint8)
+    codes[order] = np.cumsum(is_first[:-1], dtype=codes.dtype)
+    del order
+    return codes, narrowed(np.diff(np.flatnonzero(is_first)))
+
+
+def _code_by_counting(offsets: Whole) -> tuple[Whole, Whole]:
+    counts = np.bincount(offsets)
+    return narrowed(np.cumsum(counts > 0)).take(offsets), narrowed(counts[counts > 0])
+
+
+def code_values(column: pl.Series) -> tuple[Whole, Whole]:
+    """The codes and counts of numbers, dates or flags."""
+    column = column.to_physical()
+    if column.dtype.is_float():
+        values = column.to_numpy()
+        present = values == values
+    else:
+        values = column.fill_null(0).to_numpy() if column.has_nulls() else column.to_numpy()
+        present = column.is_not_null().to_numpy()
+    complete = present.all()
+    if not complete:
+        values = values[present]
+    if values.dtype.kind in "iub" and len(values) and int(values.max()) - int(values.min()) <= len(values):
+        codes, counts = _code_by_counting(np.subtract(values, values.min(), dtype=np.intp, casting="unsafe"))
+    else:
+        codes, counts = _code_by_sorting(values)
+    if not complete:
+        codes, of_present = np.zeros(len(column), codes.dtype), codes
+        codes[present] = of_present
+    return codes, np.concatenate([np.zeros(1, counts.dtype), counts])
+
+
+def _text_codes(cells: pl.Series) -> Whole:
+    return narrowed(cells.rank("dense").fill_null(0).to_numpy())
+
+
+def code_text(column: pl.Series, clean: Callable[[pl.Series], pl.Series]) -> tuple[Whole, Whole]:
+    """The codes and counts of text, which `clean` trims and rids of marks for "missing"."""
+    if len(column) < LONG_TEXT:
+        codes = _text_codes(clean(column))
+        counts = np.bincount(codes, minlength=1)
+    else:
+        if column.dtype == pl.String:
+            column = column.cast(pl.Categorical(pl.Categories.random()))
+        physical = column.to_physical().cast(pl.UInt32)
+        written = physical.fill_null(physical.to_frame().select(pl.all().max().fill_null(0) + 1).item())
+        cells = written.to_numpy().astype(np.intp)
+        tally = np.bincount(cells)
+        row_of = np.zeros(len(tally), np.uint32)
+        row_of[cells] = np.arange(len(cells), dtype=np.uint32)
+        code_of = _text_codes(clean(column.gather(row_of)))
+        codes, counts = code_of.take(cells), np.bincount(code_of, tally).astype(np.int64)
+    counts[0] = 0
+    return codes, narrowed(counts)

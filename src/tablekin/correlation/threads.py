@@ -1,0 +1,42 @@
+"""Spread work on arrays over the cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Tasks on fewer cells than this spend their time waiting for the interpreter's lock.
+FEWEST_CELLS = 10_000
+# Each thread holds its own scratch arrays.
+MOST_THREADS = 8
+
+
+@cache
+def _native_pools() -> Any:
+    from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped, unused-ignore]
+
+    return ThreadpoolController()
+
+
+def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], cells_a_step: int) -> Iterator[Result]:
+    """Results in the order of the tasks. `cells_a_step` is the size of the arrays that a task works on."""
+    if cells_a_step < FEWEST_CELLS:
+        yield from map(function, tasks)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    from tablekin.index.runner import cores
+
+    workers = min(cores(), MOST_THREADS)
+    running: deque[Future[Result]] = deque()
+    # BLAS's own threads spin between products, which doubles the CPU time.
+    with _native_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(workers) as pool:
+        for task in tasks:
+            running.append(pool.submit(function, task))
+            if len(running) > workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
