@@ -75,7 +75,7 @@ def by_polars(frame: pl.DataFrame, method: str) -> np.ndarray:
 def theil_by_duckdb(connection, names: list[str], rows: int) -> np.ndarray:
     def entropy(*group: str) -> float:
         query = f"select sum(n * ln(n)) from (select count(*) n from data group by {', '.join(group)})"
-        return math.log(rows) - connection.sql(query).fetchone()[0] / rows
+        return math.log(rows) - connection.sql(query).fetchall()[0][0] / rows
 
     single, matrix = [entropy(name) for name in names], np.eye(len(names))
     for a, b in itertools.combinations(range(len(names)), 2):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,11 +22,22 @@ Reader = Callable[[slice], NDArray[Any]]
 
 # The codes of this many cells, on either side of a group of pairs, stay in the processor's cache.
 TILE_CELLS, WIDEST_TILE = 500_000, 64
+# Beyond this many rows, polars fills nulls faster than its conversion to numpy does.
+LONG_STRETCH = 8_000
+_NAN = pl.Series([np.nan])
 
 
 def as_numbers(column: pl.Series) -> Floats:
     """NaN stands for a missing value."""
-    return (column if column.dtype == pl.Float64 else column.to_physical().cast(pl.Float64)).to_numpy()
+    if column.dtype != pl.Float64:
+        column = column.to_physical().cast(pl.Float64)
+    if len(column) > LONG_STRETCH and column.has_nulls():
+        column = column.zip_with(column.is_not_null(), _NAN)
+    return column.to_numpy()
+
+
+def _stretch(column: pl.Series, rows: slice) -> Floats:
+    return as_numbers(column if rows.start is None else column.slice(rows.start, rows.stop - rows.start))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +79,7 @@ class Columns:
             if self.spill or (column.dtype == pl.Float64 and not column.has_nulls() and column.n_chunks() == 1):
                 self._readers[at] = self.keep(as_numbers(column)).__getitem__
             else:
-                self._readers[at] = lambda rows: as_numbers(column[rows])
+                self._readers[at] = partial(_stretch, column)
         return self._readers[at]
 
     def coded(self, at: int, remember: bool = True) -> tuple[Kept, Kept]:
@@ -117,7 +129,9 @@ class Columns:
 
     @property
     def _tile(self) -> int:
-        return max(1, min(TILE_CELLS // max(self.height, 1), WIDEST_TILE))
+        # Loading a column costs nearly as much as a pair does, so where memory allows each serves several.
+        fewest = 1 if self.spill else max(1, min(len(self.names) // 12, 4))
+        return max(fewest, min(TILE_CELLS // max(self.height, 1), WIDEST_TILE))
 
     def _cleaned(self, at: int, cells: pl.Series) -> pl.Series:
         if at not in self.text_styles:

@@ -20,20 +20,18 @@ def _compile(function: Function) -> Function:
 
 
 @_compile
-def _ranks_without(codes: Whole, counts: Whole, dropped: Whole, rows: int) -> tuple[Whole, float]:
-    """`centred_ranks` of the counts that remain, and the ranks' sum of squares."""
-    kept = counts.copy()
+def _ranks_without(codes: Whole, counts: Whole, dropped: Whole, rows: int) -> Whole:
+    """`centred_ranks` of the counts that remain."""
+    ranks = counts.copy()
     for row in dropped:
-        kept[codes[row]] -= 1
-    ranks = np.empty_like(kept)
-    kept[0], below = 0, -rows
-    for code in range(len(kept)):
-        ranks[code] = below + kept[code]
-        below += 2 * kept[code]
-    ranks[0], squares = 0, 0.0
-    for code in range(len(kept)):
-        squares += float(kept[code]) * float(ranks[code]) * float(ranks[code])
-    return ranks, squares
+        ranks[codes[row]] -= 1
+    ranks[0], below = 0, -rows
+    for code in range(len(ranks)):
+        count = ranks[code]
+        ranks[code] = below + count
+        below += 2 * count
+    ranks[0] = 0
+    return ranks
 
 
 @_compile
@@ -43,11 +41,15 @@ def _sums(
     rows = len(left) - len(left_gaps)
     for row in right_gaps:
         rows -= left[row] != 0
-    x, left_squares = _ranks_without(left, left_counts, right_gaps, rows)
-    y, right_squares = _ranks_without(right, right_counts, left_gaps, rows)
-    product = 0.0
+    left_ranks = _ranks_without(left, left_counts, right_gaps, rows)
+    right_ranks = _ranks_without(right, right_counts, left_gaps, rows)
+    product = left_squares = right_squares = 0.0
     for row in range(len(left)):
-        product += float(x[left[row]]) * float(y[right[row]])
+        shared = (left[row] != 0) & (right[row] != 0)
+        x, y = float(left_ranks[left[row]]) * shared, float(right_ranks[right[row]]) * shared
+        product += x * y
+        left_squares += x * x
+        right_squares += y * y
     return rows, product, left_squares, right_squares
 
 

@@ -39,11 +39,11 @@ def _careful_coefficient(columns: Columns, left: int, right: int) -> float:
 
 def _kurtosis(values: Floats) -> float:
     finite = np.isfinite(values)
-    unit = standardised(values if finite.all() else values[finite])
-    if unit is None:
-        return 0
-    unit *= unit
-    return len(unit) * float(np.einsum("i,i", unit, unit))
+    values = values if finite.all() else values[finite]
+    with np.errstate(all="ignore"):
+        squares = np.square(values - values.mean())
+        squares /= squares.mean()
+        return float(np.nan_to_num(np.einsum("i,i", squares, squares) / len(squares), nan=len(squares)))
 
 
 def measure(columns: Columns, pairs: Pairs, floor: float = 0) -> Measured:

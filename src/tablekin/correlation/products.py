@@ -1,57 +1,81 @@
 """Correlation coefficients from blocked matrix products, over the rows that each pair shares."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tablekin.correlation.columns import Reader
-from tablekin.correlation.pairs import Flags, Floats, Pairs, Whole, distinct
+from tablekin.correlation.pairs import Floats, Pairs, Whole, distinct
 from tablekin.correlation.threads import in_threads
 
 TILE_COLUMNS = 512
 # A block should stay in the processor's cache, yet be long enough to pay for a call on each of its columns.
-BLOCK_CELLS, SHORTEST_BLOCK = 400_000, 1024
-MOST_STRIPES, BLOCKS_A_STRIPE = 16, 5
+BLOCK_CELLS, SHORTEST_BLOCK = 300_000, 1000
+MOST_STRIPES, BLOCKS_A_STRIPE = 16, 10
 # A sum of squares that centring shrinks below this share has lost too many digits.
 LEAST_SHARE_LEFT = 1e-4
 SMALLEST_SQUARES, LARGEST_SQUARES = 1e-140, 1e140
 
 
-@dataclass(frozen=True, slots=True)
 class _Block:
     """Some rows of some columns, shifted to near zero. A missing value is 0, and False in `present`."""
 
-    values: Floats
-    totals: Floats
-    present: Flags | None
+    def __init__(self, readers: Sequence[Reader], shifts: Sequence[float], length: int) -> None:
+        self._sources = list(zip(readers, shifts, strict=True))
+        self._scratch = np.empty(3 * len(readers) * length)
 
-    def weights(self) -> NDArray[np.float32]:
-        return np.ones(self.values.shape, np.float32) if self.present is None else self.present.astype(np.float32)
+    def read(self, rows: slice) -> None:
+        width = len(self._sources)
+        stacked = self._scratch[: 3 * width * (rows.stop - rows.start)].reshape(3 * width, -1)
+        self.values, self._powers, self._weights = stacked[:width], stacked[: 2 * width], stacked[2 * width :]
+        for (read, shift), row in zip(self._sources, self.values, strict=True):
+            np.subtract(read(rows), shift, row)
+        self.totals = self.values @ np.ones(self.values.shape[1])
+        self.present = None if np.isfinite(self.totals).all() else np.isfinite(self.values)
+        if self.present is not None:
+            # Multiplying the bits clears a NaN without the branch that a masked assignment takes for each cell.
+            bits = self.values.view(np.int64)
+            np.multiply(bits, self.present, out=bits)
+
+    def shared_rows(self, other: "_Block") -> NDArray[np.floating[Any]]:
+        if self.present is None and other.present is None:
+            return np.full((1, 1), float(self.values.shape[1]))
+        if self.present is None or other.present is None:
+            return other.shared_rows(self).T if self.present is None else self.present.sum(1, float, keepdims=True)
+        mine = self.present.astype(np.float32)  # exact, as a block has far fewer than 2**24 rows
+        return mine @ (mine if other is self else other.present.astype(np.float32)).T
+
+    def powers_beside(self, other: "_Block", squares: Floats | None = None) -> Floats:
+        """A row for each of the other's columns: our sums, then our sums of squares, where it has a value."""
+        if other.present is None:
+            totals = self.totals if self.present is None else self.values.sum(axis=1)
+            squares = np.einsum("ij,ij->i", self.values, self.values) if squares is None else squares
+            return np.concatenate([totals, squares])[None, :]
+        np.square(self.values, out=self._powers[len(self.values) :])
+        np.copyto(other._weights, other.present)
+        return other._weights @ self._powers.T
 
 
-@dataclass(slots=True)
-class _Sums:
-    """Matrices with a row for each left column and a column for each right one, or shapes that broadcast to it."""
+def _block_sums(left: _Block, right: _Block) -> Iterator[NDArray[np.floating[Any]]]:
+    """Products, shared rows, and each side's powers beside the other; the last is left out if the sides are one."""
+    yield (products := left.values @ right.values.T)
+    yield left.shared_rows(right)
+    yield right.powers_beside(left, products.diagonal() if right is left else None)
+    if right is not left:
+        yield left.powers_beside(right)
 
-    rows: Floats
-    products: Floats
-    left: Floats
-    left_squares: Floats
-    right: Floats
-    right_squares: Floats
 
-    def parts(self) -> list[Floats]:
-        return [self.rows, self.products, self.left, self.left_squares, self.right, self.right_squares]
-
-    def add(self, other: "_Sums") -> "_Sums":
-        return _Sums(
-            *(
-                np.add(mine, theirs, out=mine if mine.size > theirs.size else None)
-                for mine, theirs in zip(self.parts(), other.parts(), strict=True)
-            )
-        )
+def _add(totals: list[Floats], parts: Iterable[NDArray[np.floating[Any]]]) -> None:
+    """A part that is the same for all pairs of a column comes as one row, so shapes may differ."""
+    for at, part in enumerate(parts):
+        if at == len(totals):
+            totals.append(part.astype(np.float64, copy=False))
+        elif totals[at].shape == part.shape:
+            totals[at] += part
+        else:
+            totals[at] = totals[at] + part
 
 
 def _first_finite(read: Reader, height: int) -> float:
@@ -64,42 +88,9 @@ def _first_finite(read: Reader, height: int) -> float:
     return 0.0
 
 
-def _read_block(readers: Sequence[Reader], shifts: Sequence[float], rows: slice, scratch: Floats) -> _Block:
-    values = scratch[: len(readers) * (rows.stop - rows.start)].reshape(len(readers), -1)
-    for read, shift, row in zip(readers, shifts, values, strict=True):
-        np.subtract(read(rows), shift, row)
-    totals = values @ np.ones(values.shape[1])
-    if np.isfinite(totals).all():
-        return _Block(values, totals, None)
-    present = np.isfinite(values)
-    # Multiplying the bits clears a NaN without the branch that a masked assignment takes for each cell.
-    bits = values.view(np.int64)
-    np.multiply(bits, present, out=bits)
-    return _Block(values, values @ np.ones(values.shape[1]), present)
-
-
-def _beside(block: _Block, other: _Block, squares: Floats | None = None) -> tuple[Floats, Floats]:
-    """The sums and sums of squares of a block's columns, over the rows where each of the other's has a value."""
-    if other.present is None:
-        squares = np.einsum("ij,ij->i", block.values, block.values) if squares is None else squares
-        return block.totals[:, None], squares[:, None]
-    weights = other.present.astype(np.float64).T
-    return block.values @ weights, np.square(block.values) @ weights
-
-
-def _block_sums(left: _Block, right: _Block) -> _Sums:
-    products = left.values @ right.values.T
-    if left.present is None and right.present is None:
-        rows = np.full((1, 1), float(left.values.shape[1]))
-    else:
-        weights = left.weights()
-        rows = (weights @ (weights if right is left else right.weights()).T).astype(np.float64)
-    of_left = _beside(left, right, products.diagonal().copy() if right is left else None)
-    of_right = of_left if right is left else _beside(right, left)
-    return _Sums(rows, products, *of_left, of_right[0].T, of_right[1].T)
-
-
-def _sums(sides: list[list[int]], readers: Mapping[int, Reader], shifts: Mapping[int, float], height: int) -> _Sums:
+def _sums(
+    sides: list[list[int]], readers: Mapping[int, Reader], shifts: Mapping[int, float], height: int
+) -> list[Floats]:
     """`sides` holds the left and the right columns, or one list for both."""
     width = sum(map(len, sides))
     length = min(max(BLOCK_CELLS // width, SHORTEST_BLOCK), height)
@@ -108,31 +99,33 @@ def _sums(sides: list[list[int]], readers: Mapping[int, Reader], shifts: Mapping
     size = max(-(-len(blocks) // MOST_STRIPES), BLOCKS_A_STRIPE)
     stripes = [blocks[start : start + size] for start in range(0, len(blocks), size)]
 
-    def sum_stripe(stripe: list[slice]) -> _Sums:
-        sources = [([readers[at] for at in s], [shifts[at] for at in s], np.empty(len(s) * length)) for s in sides]
-        total = None
+    def sum_stripe(stripe: list[slice]) -> list[Floats]:
+        read = [_Block([readers[at] for at in side], [shifts[at] for at in side], length) for side in sides]
+        totals: list[Floats] = []
         with np.errstate(all="ignore"):
             for rows in stripe:
-                read = [_read_block(side_readers, side_shifts, rows, out) for side_readers, side_shifts, out in sources]
-                sums = _block_sums(read[0], read[-1])
-                total = total.add(sums) if total else sums
-        assert total
-        return total
+                for block in read:
+                    block.read(rows)
+                _add(totals, _block_sums(read[0], read[-1]))
+        return totals
 
-    done = in_threads(sum_stripe, stripes, width * length if width * height > BLOCK_CELLS else 0)
-    total = next(done)
-    for sums in done:
-        total = total.add(sums)
-    return total
+    totals: list[Floats] = []
+    for sums in in_threads(sum_stripe, stripes, width * length if width * height > BLOCK_CELLS else 0):
+        _add(totals, sums)
+    return totals
 
 
-def _coefficients(sums: _Sums) -> Floats:
-    spreads = []
-    for totals, squares in ((sums.left, sums.left_squares), (sums.right, sums.right_squares)):
-        spread = squares - totals * totals / sums.rows
-        sound = (spread > LEAST_SHARE_LEFT * squares) & (squares > SMALLEST_SQUARES) & (squares < LARGEST_SQUARES)
-        spreads.append(np.where(sound, spread, np.nan))
-    value: Floats = (sums.products - sums.left * (sums.right / sums.rows)) / np.sqrt(spreads[0] * spreads[1])
+def _spread(totals: Floats, squares: Floats, rows: Floats) -> Floats:
+    spread = squares - totals * totals / rows
+    sound = (spread > LEAST_SHARE_LEFT * squares) & (squares > SMALLEST_SQUARES) & (squares < LARGEST_SQUARES)
+    return np.where(sound, spread, np.nan)
+
+
+def _coefficients(sums: list[Floats]) -> Floats:
+    products, rows = sums[:2]
+    (right, right_squares), (left, left_squares) = np.hsplit(sums[2], 2), np.vsplit(sums[-1].T, 2)
+    spreads = _spread(left, left_squares, rows) * _spread(right, right_squares, rows)
+    value: Floats = (products - left * (right / rows)) / np.sqrt(spreads)
     return value
 
 
@@ -153,5 +146,5 @@ def coefficients(readers: Mapping[int, Reader], height: int, pairs: Pairs) -> tu
         with np.errstate(all="ignore"):
             sums = _sums(sides, readers, shifts, height)
             value[tile] = _coefficients(sums).take(cells)
-        rows[tile] = np.broadcast_to(sums.rows, sums.products.shape).take(cells)
+        rows[tile] = np.broadcast_to(sums[1], sums[0].shape).take(cells)
     return np.clip(value, -1, 1, out=value), rows

@@ -58,11 +58,12 @@ def _sizes(counts: Whole, singles: int = 0) -> _Sizes:
 def _joint_sizes(left: Levels, right: Levels, rows: int) -> _Sizes:
     width = len(right.counts)
     cells = len(left.counts) * width
-    keys = np.multiply(left.codes, width, dtype=np.uint32 if cells < 2**32 else np.uint64, casting="unsafe")
+    keys = np.multiply(left.codes, width, dtype=np.min_scalar_type(max(cells, 256)), casting="unsafe")
     keys += right.codes
     if cells <= CELLS_A_ROW * len(keys):
-        table = np.bincount(keys, minlength=cells).reshape(-1, width)
-        return _sizes(table[1:, 1:].ravel())
+        table = np.zeros(cells, np.int64)
+        np.add.at(table, keys, 1)  # unlike bincount, this makes no wider copy of the keys
+        return _sizes(table.reshape(-1, width)[1:, 1:].ravel())
     keys[left.gaps], keys[right.gaps] = 0, 0
     keys.sort()
     shared = keys[len(keys) - rows :]
