@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,17 +26,20 @@ LONG_STRETCH = 8_000
 _NAN = pl.Series([np.nan])
 
 
-def as_numbers(column: pl.Series) -> Floats:
-    """NaN stands for a missing value."""
-    if column.dtype != pl.Float64:
-        column = column.to_physical().cast(pl.Float64)
-    if len(column) > LONG_STRETCH and column.has_nulls():
-        column = column.zip_with(column.is_not_null(), _NAN)
-    return column.to_numpy()
+def _stretch_reader(column: pl.Series) -> Reader:
+    """Reads floats, with NaN for a missing value."""
+    are_floats = column.dtype == pl.Float64
+    present = column.is_not_null() if column.has_nulls() and len(column) > LONG_STRETCH else None
 
+    def read(rows: slice) -> Floats:
+        start, stop, _ = rows.indices(len(column))
+        stretch = column.slice(start, stop - start)
+        stretch = stretch if are_floats else stretch.to_physical().cast(pl.Float64)
+        if present is not None and stop - start > LONG_STRETCH:
+            stretch = stretch.zip_with(present.slice(start, stop - start), _NAN)
+        return stretch.to_numpy()
 
-def _stretch(column: pl.Series, rows: slice) -> Floats:
-    return as_numbers(column if rows.start is None else column.slice(rows.start, rows.stop - rows.start))
+    return read
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +79,9 @@ class Columns:
         if at not in self._readers:
             column = self.load(at)
             if self.spill or (column.dtype == pl.Float64 and not column.has_nulls() and column.n_chunks() == 1):
-                self._readers[at] = self.keep(as_numbers(column)).__getitem__
+                self._readers[at] = self.keep(_stretch_reader(column)(slice(None))).__getitem__
             else:
-                self._readers[at] = partial(_stretch, column)
+                self._readers[at] = _stretch_reader(column)
         return self._readers[at]
 
     def coded(self, at: int, remember: bool = True) -> tuple[Kept, Kept]:

@@ -100,13 +100,15 @@ def code_text(column: pl.Series, clean: Callable[[pl.Series], pl.Series]) -> tup
     else:
         if column.dtype == pl.String:
             column = column.cast(pl.Categorical(pl.Categories.random()))
-        physical = column.to_physical().cast(pl.UInt32)
-        written = physical.fill_null(physical.to_frame().select(pl.all().max().fill_null(0) + 1).item())
-        cells = written.to_numpy().astype(np.intp)
-        tally = np.bincount(cells)
-        row_of = np.zeros(len(tally), np.uint32)
-        row_of[cells] = np.arange(len(cells), dtype=np.uint32)
-        code_of = _text_codes(clean(column.gather(row_of)))
-        codes, counts = code_of.take(cells), np.bincount(code_of, tally).astype(np.int64)
+        physical = column.cat.physical()
+        cells = physical.to_numpy() if not column.has_nulls() else physical.fill_null(0).to_numpy()
+        tally = np.bincount(cells, minlength=1)
+        tally[0] -= column.null_count()
+        used = np.flatnonzero(tally)
+        code_of = np.zeros(len(tally), np.uint32)
+        code_of[used] = _text_codes(clean(pl.Series(used).cast(physical.dtype).cat.to(column.dtype)))
+        codes, counts = narrowed(code_of).take(cells), np.bincount(code_of, tally).astype(np.int64)
+        if column.has_nulls():
+            codes *= column.is_not_null().to_numpy()
     counts[0] = 0
     return codes, narrowed(counts)

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablekin.correlation.columns import Reader
-from tablekin.correlation.pairs import Floats, Pairs, Whole, distinct
+from tablekin.correlation.pairs import Flags, Floats, Pairs, Whole, distinct
 from tablekin.correlation.threads import in_threads
 
 TILE_COLUMNS = 512
 # A block should stay in the processor's cache, yet be long enough to pay for a call on each of its columns.
 BLOCK_CELLS, SHORTEST_BLOCK = 300_000, 1000
 MOST_STRIPES, BLOCKS_A_STRIPE = 16, 10
+# With this share of values present, it is quicker to subtract the gaps than to multiply by a mask.
+NEARLY_FULL = 0.93
 # A sum of squares that centring shrinks below this share has lost too many digits.
 LEAST_SHARE_LEFT = 1e-4
 SMALLEST_SQUARES, LARGEST_SQUARES = 1e-140, 1e140
@@ -49,13 +51,33 @@ class _Block:
 
     def powers_beside(self, other: "_Block", squares: Floats | None = None) -> Floats:
         """A row for each of the other's columns: our sums, then our sums of squares, where it has a value."""
+        totals = self.totals if self.present is None else self.values @ np.ones(self.values.shape[1])
+        squares = np.einsum("ij,ij->i", self.values, self.values) if squares is None else squares
+        whole = np.concatenate([totals, squares])[None, :]
         if other.present is None:
-            totals = self.totals if self.present is None else self.values.sum(axis=1)
-            squares = np.einsum("ij,ij->i", self.values, self.values) if squares is None else squares
-            return np.concatenate([totals, squares])[None, :]
+            return whole
+        if np.count_nonzero(other.present) >= NEARLY_FULL * other.present.size:
+            remaining = whole - self._powers_in_gaps(other.present)
+            # Subtracting is sound unless the gaps held nearly all of a sum of squares.
+            if (remaining[:, len(squares) :] >= squares / 16).all():
+                return remaining
         np.square(self.values, out=self._powers[len(self.values) :])
         np.copyto(other._weights, other.present)
         return other._weights @ self._powers.T
+
+    def _powers_in_gaps(self, present: Flags) -> Floats:
+        gaps, length = np.flatnonzero(~present), present.shape[1]
+        bounds = np.searchsorted(gaps, np.arange(len(present) + 1) * length)
+        gaps -= np.repeat(np.arange(len(present)) * length, np.diff(bounds))
+        gapped = np.flatnonzero(np.diff(bounds))
+        starts, cells = bounds[gapped], np.empty(len(gaps))
+        sums = np.empty((2, len(self.values), len(gapped)))
+        for values, totals, squares in zip(self.values, *sums, strict=True):
+            np.add.reduceat(values.take(gaps, out=cells, mode="wrap"), starts, out=totals)
+            np.add.reduceat(np.square(cells, out=cells), starts, out=squares)
+        powers = np.zeros((len(present), 2 * len(self.values)))
+        powers[gapped] = sums.reshape(2 * len(self.values), -1).T
+        return powers
 
 
 def _block_sums(left: _Block, right: _Block) -> Iterator[NDArray[np.floating[Any]]]:
