@@ -15,6 +15,7 @@ from tablekin.reading import files
 from tablekin.reading.table import RawTable
 from tablekin.relations.wording import counted
 from tablekin.views.correlations import Correlations
+from tablekin.views.progress import progress_bar
 
 
 def correlate(data: Any, method: str = "auto", threshold: float = 0.5, column: str | None = None) -> Correlations:
@@ -54,6 +55,14 @@ def _tables_of(folder: Path) -> Iterator[tuple[str, RawTable | ReadError]]:
             yield source.name, error
 
 
+def _with_progress(folder: Path) -> Iterator[tuple[str, RawTable | ReadError]]:
+    total = sum(1 for _ in files.list_folder(folder))
+    with progress_bar("Correlating") as advance:
+        for done, table in enumerate(_tables_of(folder)):
+            advance(done, max(total, done + 1))
+            yield table
+
+
 def _of_table(raw: RawTable, method: Method, threshold: float, column: str | None) -> Findings:
     if column is not None and column not in raw.head.columns:
         raise NotFoundError.among(f"There is no column {column!r}.", column, raw.head.columns)
@@ -69,7 +78,7 @@ def _of_table(raw: RawTable, method: Method, threshold: float, column: str | Non
 def _of_lake(folder: Path, method: Method, threshold: float, column: str | None) -> tuple[list[Findings], list[str]]:
     tables, notes, lacking = [], [], 0
     seen: dict[str, None] = {}
-    for name, raw in _tables_of(folder):
+    for name, raw in _with_progress(folder):
         try:
             if isinstance(raw, ReadError):
                 raise raw

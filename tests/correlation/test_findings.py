@@ -61,6 +61,12 @@ def test_a_true_pair_is_found_among_heavy_tails(random):
     assert list(notes_of(tk.correlate(frame))) == [("c0", "follower")]
 
 
+@pytest.mark.parametrize("method", ["auto", "pearson", "spearman", "theil"])
+def test_a_column_of_marks_for_missing_is_empty(method):
+    found = tk.correlate(pl.DataFrame({"a": [1, 2, 3], "b": ["NA", "", None]}), method, threshold=0)
+    assert {(row.status, row.note) for row in found} == {("undefined", "b has no values")}
+
+
 def test_too_few_rows_are_no_finding():
     frame = pl.DataFrame({"a": [1, 2, 3, 4], "b": [2, 4, 6, 8]})
     assert tk.correlate(frame).reasons == {"too few rows": 1}

@@ -68,6 +68,16 @@ def test_formats(lake, run):
     assert "a rescaling: =depth = -2 × height" in run(f"tablekin correlate '{lake}'")[1]
 
 
+def test_the_summary_folds_what_one_column_determines(write, run):
+    towns = [n % 12 for n in range(120)]
+    columns = {name: [f"{name} {town // size}" for town in towns] for name, size in (("town", 1), ("county", 3))}
+    path = write("t.csv", columns | {"twin": columns["town"], "altitude": [town // 2 for town in towns]})
+    short, full = (run(f"tablekin correlate '{path}' {option}")[1] for option in ("", "--all"))
+    assert "town determines altitude and county" in short
+    assert (short.count("a copy"), full.count("a copy")) == (1, 2)
+    assert len(full.splitlines()) == len(tk.correlate(path)) + 1
+
+
 def test_the_matrix_option(lake, run):
     command = f"tablekin correlate '{lake}/2025/b.csv' --matrix"
     assert run(command)[1].splitlines()[1].split() == ["1.", "height", "1.000", "-1.000"]

@@ -10,12 +10,11 @@ from tablekin.correlation.chance import discoveries
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.pairs import Flags, Floats, Measured, Pairs
 from tablekin.correlation.planning import CATEGORIES, MEASURES, plan
-from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks
+from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks, some
 from tablekin.correlation.rows import Correlation, Method, Status
-from tablekin.relations.wording import listed, quoted
+from tablekin.relations.wording import quoted
 
 FEWEST_ROWS = 10
-NAMED_COLUMNS = 6
 WEAK, FEW_ROWS, CHANCE, UNDEFINED = "below the threshold", "too few rows", "could be chance", "undefined"
 # A perfect pair must reach a threshold of 1, however its last digit was rounded.
 ROUNDING = 1e-12
@@ -80,23 +79,18 @@ def _undefined_rows(
         )
 
 
-def _some(names: Sequence[str]) -> str:
-    shown = [quoted(name) for name in names[:NAMED_COLUMNS]]
-    return listed(shown + ([f"{len(names) - len(shown):,} more"] if len(names) > len(shown) else []))
-
-
 def _notes(columns: Columns, method: Method, values: list[tuple[Pairs, Floats]]) -> Iterator[str]:
     yield from columns.notes
     categories = [name for name, kind in zip(columns.names, columns.kinds, strict=True) if kind in CATEGORIES]
     if categories and method in (Method.PEARSON, Method.SPEARMAN):
-        yield f"Text and codes have no order, so {method} leaves out {_some(categories)}."
+        yield f"Text and codes have no order, so {method} leaves out {some([*map(quoted, categories)])}."
     suspects = sorted({at for pairs, value in values for at in pairs[np.isnan(value)].columns()})
     if suspects:
         defined = {at for pairs, value in values for at in pairs[np.abs(value) > 0].columns()}
         flaws = {at: columns.flaw(at) for at in suspects if at not in defined}
         for flaw, label in (("is constant", "Constant"), ("has no values", "Empty")):
             if flawed := [columns.names[at] for at in flaws if flaws[at] == flaw]:
-                yield f"{label}, so undefined: {_some(flawed)}."
+                yield f"{label}, so undefined: {some([*map(quoted, flawed)])}."
 
 
 def find(table: str, columns: Columns, method: Method, threshold: float, column: int | None) -> Findings:

@@ -9,13 +9,14 @@ import numpy as np
 import polars as pl
 
 from tablekin.correlation.columns import Columns
+from tablekin.correlation.remarks import some
 from tablekin.correlation.spill import Spill, Spilled
 from tablekin.errors import ReadError
 from tablekin.reading import conversion
 from tablekin.reading.inputs import open_input
 from tablekin.reading.styles import MISSING_AMONG_VALUES, Style
 from tablekin.reading.table import Kind, RawTable, Table
-from tablekin.relations.wording import listed, quoted
+from tablekin.relations.wording import quoted
 
 SAMPLE_ROWS, FEWEST_ROWS_TO_SAMPLE = 64, 5_000
 LARGEST_EXACT = 2**53
@@ -91,14 +92,18 @@ def _identifies(column: pl.Series) -> bool:
 
 def _converted(piece: pl.DataFrame, styles: dict[str, Style]) -> list[pl.Series]:
     """Text that spells values becomes those values. Other text is left for when a measure needs it."""
-    parsed = {column.name: column for column in conversion.apply(_as_text(piece, [*styles]), [*styles.values()])}
+    try:
+        converted = conversion.apply(_as_text(piece, [*styles]), [*styles.values()])
+    except pl.exceptions.InvalidOperationError as error:
+        raise ReadError(f"A column's values cannot be read ({str(error).splitlines()[0]}).") from error
+    parsed = {c.name: c.cast(pl.Float64) if styles[c.name].kind is Kind.EMPTY else c for c in converted}
     return [parsed.get(column.name, column) for column in piece.get_columns()]
 
 
 def _columns(raw: RawTable, spill: Spill | None) -> Columns:
     names, dtypes = raw.head.columns, raw.head.dtypes
     styles = _styles_of_text(raw, [n for n, dtype in zip(names, dtypes, strict=True) if isinstance(dtype, _TEXT_TYPES)])
-    of_values = {name: s for name, s in styles.items() if s.kind in (Kind.NUMBER, Kind.DATE, Kind.BOOLEAN)}
+    of_values = {name: s for name, s in styles.items() if s.kind not in (Kind.TEXT, Kind.CODE)}
     held = [] if spill else _converted(raw.head, of_values)
     spilled: list[list[Spilled]] = []
     height = 0 if spill else raw.head.height
@@ -115,7 +120,7 @@ def _columns(raw: RawTable, spill: Spill | None) -> Columns:
     for at in labels:
         kinds[at] = Kind.CODE
     if labels:
-        notes.append(f"Taken as codes, not amounts: {listed(quoted(names[at]) for at in labels)}.")
+        notes.append(f"Taken as codes, not amounts: {some([quoted(names[at]) for at in labels])}.")
     text_styles = {at: styles[name] for at, name in enumerate(names) if name in styles and name not in of_values}
     return Columns(names, kinds, height, load, text_styles, (*raw.notes, *notes), spill)
 

@@ -1,5 +1,6 @@
 """Say what kind of finding a pair is, or why it has no value."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -8,11 +9,22 @@ from tablekin.correlation.columns import Columns
 from tablekin.correlation.pearson import shared_numbers, standardised
 from tablekin.correlation.rows import Method
 from tablekin.reading.table import Kind
-from tablekin.relations.wording import counted
+from tablekin.relations.wording import counted, listed
 
+NAMED_COLUMNS = 6
 PERFECT, NEARLY_PERFECT = 1 - 1e-11, 0.99999
 # How far a row may lie from a line: as a share of its own size if exactly on it, and of the rows' spread if nearly.
 ON_THE_LINE, NEAR_THE_LINE = 1e-9, 0.02
+
+
+def some(names: Sequence[str]) -> str:
+    if len(names) > NAMED_COLUMNS + 1:
+        names = [*names[:NAMED_COLUMNS], f"{len(names) - NAMED_COLUMNS:,} more"]
+    return listed(names)
+
+
+def determination(cause: str, effects: Sequence[str]) -> str:
+    return f"{cause} determines {some(effects)}"
 
 
 class Remarks:
@@ -55,7 +67,7 @@ class Remarks:
         if value < 1:
             return ""
         if self._shared_levels(left, right) != self._shared_levels(right, left):
-            return f"{self._names[right]} determines {self._names[left]}"
+            return determination(self._names[right], [self._names[left]])
         x, y = self._columns.values(left), self._columns.values(right)
         return "a copy" if x.dtype == y.dtype and (x == y).all() else "one to one: each determines the other"
 

@@ -1,11 +1,14 @@
 """The result of `correlate`, and its summary."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import polars as pl
 
 from tablekin.correlation.findings import CHANCE, FEW_ROWS, FEWEST_ROWS, UNDEFINED, WEAK, Findings, ranked
+from tablekin.correlation.remarks import determination
 from tablekin.correlation.rows import Correlation, Method
 from tablekin.errors import NotFoundError, UsageError
 from tablekin.relations.wording import counted, listed
@@ -70,28 +73,47 @@ def decimal(value: float | None) -> str:
     return f"{max(min(value, 0.999), -0.999) if abs(value) < 1 - 1e-11 else value: .3f}"
 
 
-def _cells(row: Correlation) -> tuple[str, ...]:
+def _cells(row: Correlation, pairs: int) -> tuple[str, ...]:
+    if pairs > 1 and row.note.startswith(determination(row.right, [""])):
+        # Each of the pairs has its own method, p-value and rows.
+        return row.left, row.right, "", decimal(row.value), decimal(row.strength).strip(), "", "", row.note
     p_value = "" if row.p_value is None else "<1e-99" if row.p_value < 1e-99 else f"{row.p_value:.2g}"
     value, strength = decimal(row.value) or row.status.value, decimal(row.strength).strip()
     return row.left, row.right, row.method.value, value, strength, p_value, f"{row.rows:,}", row.note
 
 
-def _lines(rows: Sequence[Correlation]) -> Iterator[Correlation]:
-    """Where two columns determine each other, one direction says it all."""
-    mutual = set()
+def _determines(row: Correlation) -> bool:
+    return row.significant and row.note == determination(row.right, [row.left])
+
+
+def _folded(rows: Sequence[Correlation]) -> Iterator[tuple[Correlation, int]]:
+    """Rows to show, and how many each stands for. An id determines many columns, which takes one line to say."""
+    determined: dict[str, list[str]] = {}
+    for row in filter(_determines, rows):
+        determined.setdefault(row.right, []).append(row.left)
+    mutual = {
+        (row.left, row.right) for row in rows if row.method is Method.THEIL and row.value == 1 and row.significant
+    }
+    shown = set()
     for row in rows:
-        if row.method is Method.THEIL and row.value == 1 and row.significant:
-            mutual.add((row.left, row.right))
-            if (row.right, row.left) in mutual:
-                continue
-        yield row
+        pair, reverse = (row.left, row.right), (row.right, row.left)
+        if _determines(row):
+            if lefts := determined.pop(row.right, None):
+                left = row.left if len(lefts) == 1 else counted(len(lefts), "column")
+                yield replace(row, left=left, note=determination(row.right, lefts)), len(lefts)
+        elif pair not in mutual or reverse not in mutual:
+            yield row, 1
+        elif reverse not in shown:
+            shown.add(pair)
+            yield row, 2
 
 
 def _section(rows: Sequence[Correlation], most: int | None, heading: str = "", notes: Sequence[str] = ()) -> Section:
-    lines = list(rows if most is None else _lines(rows))
-    more = [f"and {counted(len(lines) - most, 'more pair')}"] if most and len(lines) > most else []
+    lines = [(row, 1) for row in rows] if most is None else list(islice(_folded(rows), most))
+    hidden = len(rows) - sum(count for _, count in lines)
+    more = [f"and {counted(hidden, 'more pair')}"] if hidden else []
     detail = counted(len(rows), "pair") if heading else ""
-    return Section(heading, detail, _HEADER, tuple(map(_cells, lines[:most])), (*more, *notes))
+    return Section(heading, detail, _HEADER, tuple(_cells(*line) for line in lines), (*more, *notes))
 
 
 def _of_table(rows: Sequence[Correlation], full: bool) -> list[Section]:
