@@ -91,6 +91,30 @@ def test_kinds_of_finding(random):
     assert found["altitude", "town"] == "town determines altitude"
 
 
+def test_two_ids_are_a_finding_only_if_one_is_a_copy():
+    frame = pl.DataFrame({"a": words(range(30)), "b": words(range(30)), "c": words(range(1, 31))})
+    assert notes_of(tk.correlate(frame)) == {("a", "b"): "a copy", ("b", "a"): "a copy"}
+
+
+def test_unusual_types_are_measured():
+    steps = np.arange(40)
+    frame = pl.DataFrame({"n": steps, "small": (steps * 6 - 120).astype(np.int8), "single": steps.astype(np.float32)})
+    n = pl.col("n")
+    frame = frame.with_columns(
+        decimal=n.cast(pl.Decimal(10, 2)),
+        moment=n.cast(pl.Datetime("ms", "Europe/Paris")),
+        span=n.cast(pl.Duration("ms")),
+        wide=n.cast(pl.Int128),
+        unsigned=n.cast(pl.UInt64),
+        nested=pl.concat_list(n % 2),
+        nothing=None,
+    )
+    for method in ("auto", "pearson", "spearman"):
+        found = tk.correlate(frame, method, 1, column="n")
+        assert {row.right for row in found} == set(frame.columns) - {"n", "nested", "nothing"}
+    assert tk.correlate(frame, "theil", 0, column="wide").matrix()["wide"].drop_nulls().to_list() == [1] * 9
+
+
 @pytest.fixture
 def mixed(random):
     steps = np.arange(60)

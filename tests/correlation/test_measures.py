@@ -11,7 +11,7 @@ import pytest
 from scipy import special, stats
 
 import tablekin as tk
-from tablekin.correlation import chance, columns, levels, products, spearman, tails, threads
+from tablekin.correlation import chance, columns, levels, products, tails, threads
 from tablekin.correlation.opening import open_columns
 from tablekin.correlation.pairs import Pairs
 from tablekin.correlation.planning import MEASURES
@@ -70,12 +70,14 @@ def routed(request, monkeypatch):
         monkeypatch.setattr(products, "BLOCK_CELLS", 64)
         monkeypatch.setattr(products, "SHORTEST_BLOCK", 24)
         monkeypatch.setattr(products, "BLOCKS_A_STRIPE", 3)
+        monkeypatch.setattr(products, "LONG_BLOCK", 1)
+        monkeypatch.setattr(products, "NEARLY_FULL", 0.6)
         monkeypatch.setattr(products, "TILE_COLUMNS", 7)
         monkeypatch.setattr(columns, "WIDEST_TILE", 3)
         monkeypatch.setattr(columns, "LONG_STRETCH", 8)
         monkeypatch.setattr(levels, "LONG_TEXT", 0)
         monkeypatch.setattr(threads, "FEWEST_CELLS", 1)
-        monkeypatch.setattr(spearman, "CELLS_WORTH_COMPILING", 0)
+        monkeypatch.setattr(columns, "CELLS_WORTH_COMPILING", 0)
     if request.param == "pieces":
         return lambda frame: RawTable("", frame.head(2), rest=lambda: frame.slice(2).iter_slices(97))
     return lambda frame: frame

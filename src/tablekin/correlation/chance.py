@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tablekin.correlation.columns import Columns
+from tablekin.correlation.levels import centred_ranks
 from tablekin.correlation.pairs import Flags, Floats, Measured, Pairs, Whole
 from tablekin.correlation.tails import coefficient_p_values, gamma_tails
 
@@ -14,6 +15,7 @@ FALSE_DISCOVERY_RATE = 0.05
 ROWS_BEYOND_LUCK = 1_000
 # Beyond this many expected meetings of extreme rows, the t-test holds.
 MANY_MEETINGS = 10
+EVEN_KURTOSIS = 1.8  # of ranks with no ties
 # Levels larger than this are pooled with those within a tenth of their size.
 LARGEST_SINGLE_SIZE = 20
 # A cell that expects more rows than this follows the chi-squared approximation.
@@ -37,7 +39,7 @@ def tested_coefficients(
     that shuffling the rows would give it.
     """
     strong = np.flatnonzero(np.abs(value) >= floor)
-    size, shared = np.abs(value[strong]), rows[strong]
+    size, shared = np.abs(value[strong]), rows[strong].astype(np.int64)
     p_value = coefficient_p_values(size, shared)
     luck = p_value.copy()
     exposed = np.flatnonzero((p_value <= FALSE_DISCOVERY_RATE) & (shared < ROWS_BEYOND_LUCK * len(pairs)))
@@ -52,8 +54,10 @@ def tested_coefficients(
     return Measured(value, rows, strong, size, p_value, luck)
 
 
-def rank_kurtosis(counts: Whole, ranks: Floats) -> float:
-    squares = ranks * ranks
+def rank_kurtosis(counts: Whole) -> float:
+    if counts.max() <= 1:
+        return EVEN_KURTOSIS
+    squares = centred_ranks(counts) ** 2
     weighted = squares * counts
     return float(counts.sum() * (weighted @ squares) / weighted.sum() ** 2)
 

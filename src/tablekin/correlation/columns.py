@@ -21,6 +21,8 @@ Reader = Callable[[slice], NDArray[Any]]
 
 # The codes of this many cells, on either side of a group of pairs, stay in the processor's cache.
 TILE_CELLS, WIDEST_TILE = 500_000, 64
+# From this many rows over all pairs, compiled loops win back the time that it takes to load them.
+CELLS_WORTH_COMPILING = 50_000_000
 # Beyond this many rows, polars fills nulls faster than its conversion to numpy does.
 LONG_STRETCH = 8_000
 _NAN = pl.Series([np.nan])
@@ -68,8 +70,11 @@ class Columns:
     def keep(self, array: NDArray[Any]) -> Kept:
         return self.spill.keep(array) if self.spill else array
 
-    def values(self, at: int) -> pl.Series:
-        return self._cleaned(at, self.load(at))
+    def are_copies(self, left: int, right: int) -> bool:
+        x, y = (self._cleaned(at, self.load(at)) for at in (left, right))
+        if x.dtype.is_float() and y.dtype.is_float():
+            x, y = x.fill_nan(None), y.fill_nan(None)
+        return x.dtype == y.dtype and bool((x == y).all())
 
     def numbers(self, at: int) -> Floats:
         return self.reader(at)(slice(None))
@@ -93,9 +98,10 @@ class Columns:
             codes, counts = code_text(column, lambda cells: self._cleaned(at, cells))
         else:
             codes, counts = code_values(column)
-        if remember:
-            self._coded[at] = self.keep(codes), self.keep(counts)
-        return codes, counts
+        if not remember:
+            return codes, counts
+        self._coded[at] = self.keep(codes), self.keep(counts)
+        return self._coded[at]
 
     def levels(self, at: int) -> Levels:
         codes, counts = (kept[:] for kept in self.coded(at))
@@ -107,6 +113,9 @@ class Columns:
         if at not in self._flaws:
             self._flaws[at] = {1: "has no values", 2: "is constant"}.get(len(self.coded(at, False)[1]), "")
         return self._flaws[at]
+
+    def worth_compiling(self, pairs: Pairs) -> bool:
+        return len(pairs) * self.height >= CELLS_WORTH_COMPILING
 
     def each(self, function: Callable[[int], Result], positions: Sequence[int]) -> dict[int, Result]:
         batches = [positions[start : start + self._tile] for start in range(0, len(positions), self._tile)]

@@ -1,4 +1,4 @@
-"""The inner loops of Spearman's coefficient on large tables with gaps. Importing this imports numba."""
+"""The loops that rank each pair's shared rows, for large tables. Importing this imports numba."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from tablekin.correlation.levels import Levels
-from tablekin.correlation.pairs import Whole
+from tablekin.correlation.pairs import Floats, Whole
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -53,6 +53,18 @@ def _sums(
     return rows, product, left_squares, right_squares
 
 
+@_compile
+def _sums_by_category(
+    codes: Whole, counts: Whole, category: Whole, category_gaps: Whole, categories: int, rows: int
+) -> tuple[Floats, float]:
+    ranks, sums, squares = _ranks_without(codes, counts, category_gaps, rows), np.zeros(categories), 0.0
+    for row in range(len(codes)):
+        rank = float(ranks[codes[row]]) * (category[row] != 0)
+        sums[category[row]] += rank
+        squares += rank * rank
+    return sums, squares
+
+
 def widened(levels: Levels) -> Levels:
     """One type for all codes, so that the loops are compiled once."""
     return Levels(np.require(levels.codes, np.uint32, "W"), levels.counts, levels.gaps)
@@ -60,3 +72,7 @@ def widened(levels: Levels) -> Levels:
 
 def rank_sums(left: Levels, right: Levels) -> tuple[int, float, float, float]:
     return _sums(left.codes, left.counts, left.gaps, right.codes, right.counts, right.gaps)
+
+
+def group_sums(ordered: Levels, category: Levels, rows: int) -> tuple[Floats, float]:
+    return _sums_by_category(ordered.codes, ordered.counts, category.codes, category.gaps, len(category.counts), rows)

@@ -68,7 +68,8 @@ def _code_by_counting(offsets: Whole) -> tuple[Whole, Whole]:
 
 def code_values(column: pl.Series) -> tuple[Whole, Whole]:
     """The codes and counts of numbers, dates or flags."""
-    column = column.to_physical()
+    # numpy has no integers of 128 bits.
+    column = column.rank("dense") if column.dtype in (pl.Int128, pl.UInt128) else column.to_physical()
     if column.dtype.is_float():
         values = column.to_numpy()
         present = values == values

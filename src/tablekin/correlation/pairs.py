@@ -37,9 +37,9 @@ class Pairs:
         across = int(max(self.left.max(), self.right.max())) // width + 1
         if across == 1:
             return [np.arange(len(self))]
-        tile = (self.left // width).astype(np.int64) * across + self.right // width
-        tile = tile.astype(np.min_scalar_type(across * across))
-        order = np.argsort(tile, kind="stable")
+        tile = (self.left // width).astype(np.min_scalar_type(across * across)) * across
+        tile += (self.right // width).astype(tile.dtype)
+        order = np.argsort(tile, kind="stable").astype(np.min_scalar_type(len(tile)))
         return list(np.split(order, np.flatnonzero(np.diff(tile[order])) + 1))
 
 

@@ -14,8 +14,8 @@ TILE_COLUMNS = 512
 # A block should stay in the processor's cache, yet be long enough to pay for a call on each of its columns.
 BLOCK_CELLS, SHORTEST_BLOCK = 300_000, 1000
 MOST_STRIPES, BLOCKS_A_STRIPE = 16, 10
-# With this share of values present, it is quicker to subtract the gaps than to multiply by a mask.
-NEARLY_FULL = 0.93
+# In a long block with this share of values present, subtracting the gaps is quicker than multiplying by a mask.
+LONG_BLOCK, NEARLY_FULL = 4000, 0.93
 # A sum of squares that centring shrinks below this share has lost too many digits.
 LEAST_SHARE_LEFT = 1e-4
 SMALLEST_SQUARES, LARGEST_SQUARES = 1e-140, 1e140
@@ -56,7 +56,7 @@ class _Block:
         whole = np.concatenate([totals, squares])[None, :]
         if other.present is None:
             return whole
-        if np.count_nonzero(other.present) >= NEARLY_FULL * other.present.size:
+        if self.values.shape[1] >= LONG_BLOCK and np.count_nonzero(other.present) >= NEARLY_FULL * other.present.size:
             remaining = whole - self._powers_in_gaps(other.present)
             # Subtracting is sound unless the gaps held nearly all of a sum of squares.
             if (remaining[:, len(squares) :] >= squares / 16).all():
@@ -153,7 +153,7 @@ def _coefficients(sums: list[Floats]) -> Floats:
 
 def coefficients(readers: Mapping[int, Reader], height: int, pairs: Pairs) -> tuple[Floats, Whole]:
     """Each pair's coefficient and shared finite rows. NaN means undefined, or too delicate to be found this way."""
-    value, rows = np.full(len(pairs), np.nan), np.zeros(len(pairs), np.int64)
+    value, rows = np.full(len(pairs), np.nan), np.zeros(len(pairs), np.int32)
     shifts = {at: _first_finite(read, height) for at, read in readers.items()}
     for tile in pairs.tiles(TILE_COLUMNS) if height else ():
         chosen = pairs if len(tile) == len(pairs) else pairs[tile]

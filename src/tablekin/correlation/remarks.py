@@ -68,8 +68,7 @@ class Remarks:
             return ""
         if self._shared_levels(left, right) != self._shared_levels(right, left):
             return determination(self._names[right], [self._names[left]])
-        x, y = self._columns.values(left), self._columns.values(right)
-        return "a copy" if x.dtype == y.dtype and (x == y).all() else "one to one: each determines the other"
+        return "a copy" if self._columns.are_copies(left, right) else "one to one: each determines the other"
 
     def _shared_levels(self, at: int, other: int) -> int:
         return int(np.count_nonzero(self._columns.levels(at).counts_beside(self._columns.levels(other))))

@@ -5,14 +5,10 @@ import math
 import numpy as np
 
 from tablekin.correlation import products
-from tablekin.correlation.chance import rank_kurtosis, tested_coefficients
+from tablekin.correlation.chance import EVEN_KURTOSIS, rank_kurtosis, tested_coefficients
 from tablekin.correlation.columns import Columns, Reader
 from tablekin.correlation.levels import Levels, centred_ranks
 from tablekin.correlation.pairs import Floats, Measured, Pairs, Whole
-
-# From this many rows over all pairs, compiled loops win back the time that it takes to load them.
-CELLS_WORTH_COMPILING = 50_000_000
-_EVEN_KURTOSIS = 1.8
 
 
 def _rank_sums(left: Levels, right: Levels) -> tuple[int, float, float, float]:
@@ -24,7 +20,7 @@ def _rank_sums(left: Levels, right: Levels) -> tuple[int, float, float, float]:
 
 
 def _ranked_pair_by_pair(columns: Columns, pairs: Pairs) -> tuple[Floats, Whole]:
-    if len(pairs) * columns.height < CELLS_WORTH_COMPILING:
+    if not columns.worth_compiling(pairs):
         done = columns.each_pair(_rank_sums, pairs)
     else:
         from tablekin.correlation import compiled
@@ -43,17 +39,13 @@ def _is_complete(columns: Columns, at: int) -> bool:
     return not (at in columns.text_styles or column.has_nulls() or (column.dtype.is_float() and column.is_nan().any()))
 
 
-def _kurtosis(counts: Whole) -> float:
-    return rank_kurtosis(counts, centred_ranks(counts)) if counts.max() > 1 else _EVEN_KURTOSIS
-
-
 def measure(columns: Columns, pairs: Pairs, floor: float = 0) -> Measured:
     complete = np.zeros(len(columns.names), np.bool_)
     for at in pairs.columns():
         complete[at] = _is_complete(columns, at)
     # Where neither column has a gap, ranking once is exact, and the rest is Pearson's matrix product.
     once = complete[pairs.left] & complete[pairs.right]
-    value, rows = np.full(len(pairs), math.nan), np.zeros(len(pairs), np.int64)
+    value, rows = np.full(len(pairs), math.nan), np.zeros(len(pairs), np.int32)
     if not once.all():
         value[~once], rows[~once] = _ranked_pair_by_pair(columns, pairs[~once])
     kurtosis: dict[int, float] = {}
@@ -61,7 +53,7 @@ def measure(columns: Columns, pairs: Pairs, floor: float = 0) -> Measured:
     def ranks_of(at: int) -> Reader:
         codes, counts = (kept[:] for kept in columns.coded(at, remember=False))
         if len(counts) > columns.height:
-            kurtosis[at] = _EVEN_KURTOSIS
+            kurtosis[at] = EVEN_KURTOSIS
             return columns.keep(codes).__getitem__
         return columns.keep(centred_ranks(counts).astype(np.int32).take(codes)).__getitem__
 
@@ -71,5 +63,5 @@ def measure(columns: Columns, pairs: Pairs, floor: float = 0) -> Measured:
     if len(delicate := np.flatnonzero(once & np.isnan(value))):
         value[delicate] = _ranked_pair_by_pair(columns, pairs[delicate])[0]
     return tested_coefficients(
-        columns, pairs, value, rows, floor, lambda at: kurtosis.get(at) or _kurtosis(columns.coded(at, False)[1][:])
+        columns, pairs, value, rows, floor, lambda at: kurtosis.get(at) or rank_kurtosis(columns.coded(at, False)[1][:])
     )

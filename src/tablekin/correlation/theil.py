@@ -111,9 +111,15 @@ def measure(columns: Columns, pairs: Pairs, floor: float = 0) -> Measured:
     width = len(columns.names)
     keys = np.minimum(pairs.left, pairs.right).astype(np.int64) * width + np.maximum(pairs.left, pairs.right)
     keys, which = np.unique(keys, return_inverse=True)
-    found = np.empty((len(keys), 6))
-    for tile, results in columns.each_pair(partial(_both_ways, floor=floor), Pairs(*np.divmod(keys, width))):
+    unordered, found = Pairs(*np.divmod(keys, width)), np.empty((len(keys), 6))
+    for tile, results in columns.each_pair(partial(_both_ways, floor=floor), unordered):
         found[tile] = [(*both.value, *both.strength, both.p_value, both.rows) for both in results]
+    one_to_one = np.flatnonzero((found[:, :2] == 1).all(axis=1))
+    for at, (left, right) in zip(one_to_one, unordered[one_to_one].listed(), strict=True):
+        # Any two ids are one to one, but that they hold the very same values is a finding.
+        if columns.are_copies(left, right):
+            sizes = _sizes(columns.levels(left).counts_beside(columns.levels(right)))
+            found[at, 2:5] = 1, 1, math.exp(sizes.log_orders() - math.lgamma(found[at, 5] + 1))
     backward = (pairs.left > pairs.right).astype(np.intp)
     value = found[which, backward]
     strong = np.flatnonzero(value >= floor)
