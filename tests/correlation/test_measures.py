@@ -68,8 +68,8 @@ def routed(request, monkeypatch):
     """Sends a small frame down the paths of a large one, or of one that comes in pieces."""
     if request.param != "small":
         monkeypatch.setattr(products, "BLOCK_CELLS", 64)
-        monkeypatch.setattr(products, "SHORTEST_BLOCK", 24)
-        monkeypatch.setattr(products, "BLOCKS_A_STRIPE", 3)
+        monkeypatch.setattr(products, "SHORTEST_BLOCK", 24 if request.param == "pieces" else 64)
+        monkeypatch.setattr(products, "BLOCKS_A_STRIPE", 2)
         monkeypatch.setattr(products, "LONG_BLOCK", 1)
         monkeypatch.setattr(products, "NEARLY_FULL", 0.6)
         monkeypatch.setattr(products, "TILE_COLUMNS", 7)

@@ -20,7 +20,7 @@ from tablekin.reading.styles import MISSING_AMONG_VALUES, Style
 from tablekin.reading.table import Kind, RawTable, Table
 from tablekin.relations.wording import quoted
 
-SAMPLE_ROWS, FEWEST_ROWS_TO_SAMPLE = 64, 5_000
+SAMPLE_ROWS, FEWEST_ROWS_TO_SAMPLE = 32, 5_000
 LARGEST_EXACT = 2**53
 _TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

@@ -46,6 +46,10 @@ class _Block:
             return np.full((1, 1), float(self.values.shape[1]))
         if self.present is None or other.present is None:
             return other.shared_rows(self).T if self.present is None else self.present.sum(1, float, keepdims=True)
+        # A long block has few columns, for which counting bits is quicker than a product.
+        if self.values.shape[1] >= LONG_BLOCK and not self.values.shape[1] % 64:
+            bits, other_bits = (np.packbits(p, axis=1).view(np.uint64) for p in (self.present, other.present))
+            return np.bitwise_count(bits[:, None] & other_bits).sum(axis=2, dtype=np.uint32).astype(np.float64)
         mine = self.present.astype(np.float32)  # exact, as a block has far fewer than 2**24 rows
         return mine @ (mine if other is self else other.present.astype(np.float32)).T
 
@@ -115,7 +119,7 @@ def _sums(
 ) -> list[Floats]:
     """`sides` holds the left and the right columns, or one list for both."""
     width = sum(map(len, sides))
-    length = min(max(BLOCK_CELLS // width, SHORTEST_BLOCK), height)
+    length = min(max(BLOCK_CELLS // width // 64 * 64, SHORTEST_BLOCK), height)
     blocks = [slice(start, min(start + length, height)) for start in range(0, height, length)]
     # Stripes depend on the table alone, so that the number of cores cannot change how sums are rounded.
     size = max(-(-len(blocks) // MOST_STRIPES), BLOCKS_A_STRIPE)
