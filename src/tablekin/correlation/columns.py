@@ -114,6 +114,10 @@ class Columns:
             self._flaws[at] = {1: "has no values", 2: "is constant"}.get(len(self.coded(at, False)[1]), "")
         return self._flaws[at]
 
+    def is_unique(self, at: int) -> bool:
+        counts = self.coded(at)[1][:]
+        return len(counts) > 2 and bool(counts.max() == 1)
+
     def worth_compiling(self, pairs: Pairs) -> bool:
         return len(pairs) * self.height >= CELLS_WORTH_COMPILING
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tablekin.correlation.chance import discoveries
 from tablekin.correlation.columns import Columns
-from tablekin.correlation.pairs import Flags, Floats, Measured, Pairs
+from tablekin.correlation.pairs import Flags, Floats, Measured, Pairs, distinct
 from tablekin.correlation.planning import CATEGORIES, MEASURES, plan
 from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks, some
 from tablekin.correlation.rows import Correlation, Method, Status
@@ -79,11 +79,18 @@ def _undefined_rows(
         )
 
 
-def _notes(columns: Columns, method: Method, values: list[tuple[Pairs, Floats]]) -> Iterator[str]:
+def _notes(
+    columns: Columns, method: Method, planned: dict[Method, Pairs], values: list[tuple[Pairs, Floats]]
+) -> Iterator[str]:
     yield from columns.notes
     categories = [name for name, kind in zip(columns.names, columns.kinds, strict=True) if kind in CATEGORIES]
     if categories and method in (Method.PEARSON, Method.SPEARMAN):
         yield f"Text and codes have no order, so {method} leaves out {some([*map(quoted, categories)])}."
+    given = {
+        at for measure in (Method.THEIL, Method.ETA) if measure in planned for at in distinct(planned[measure].right)
+    }
+    if ids := [quoted(columns.names[at]) for at in sorted(given) if columns.is_unique(at)]:
+        yield f"Unique in every row, so any value given it is 1 and means nothing: {some(ids)}."
     suspects = sorted({at for pairs, value in values for at in pairs[np.isnan(value)].columns()})
     if suspects:
         defined = {at for pairs, value in values for at in pairs[np.abs(value) > 0].columns()}
@@ -122,7 +129,7 @@ def find(table: str, columns: Columns, method: Method, threshold: float, column:
             rows += _undefined_rows(table, columns, remarks, measure, planned[measure], found)
             luck += [np.inf] * (len(rows) - len(luck))
     values = [(planned[measure], found.value) for measure, found in measured.items()]
-    notes = tuple(_notes(columns, method, values))
+    notes = tuple(_notes(columns, method, planned, values))
     return Findings(table, columns.names, rows, luck, values, tests, +left_out if threshold else Counter(), notes)
 
 
