@@ -49,7 +49,7 @@ class _Block:
         # A long block has few columns, for which counting bits is quicker than a product.
         if self.values.shape[1] >= LONG_BLOCK and not self.values.shape[1] % 64:
             bits, other_bits = (np.packbits(p, axis=1).view(np.uint64) for p in (self.present, other.present))
-            return np.bitwise_count(bits[:, None] & other_bits).sum(axis=2, dtype=np.uint32).astype(np.float64)
+            return np.asarray(np.bitwise_count(bits[:, None] & other_bits).sum(axis=2, dtype=np.uint32), np.float64)
         mine = self.present.astype(np.float32)  # exact, as a block has far fewer than 2**24 rows
         return mine @ (mine if other is self else other.present.astype(np.float32)).T
 
