@@ -1,5 +1,7 @@
 """The calls that need no lake."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from tablekin.discovery import match as matching
@@ -7,6 +9,7 @@ from tablekin.discovery.rows import Match
 from tablekin.errors import require_positive
 from tablekin.reading.conversion import typed
 from tablekin.reading.inputs import open_input
+from tablekin.reading.settings import checked_options
 from tablekin.reading.table import Table
 from tablekin.relations.columns import profile_input
 from tablekin.relations.inference import relate_names
@@ -14,9 +17,25 @@ from tablekin.views import summaries
 from tablekin.views.results import Explanation, Results
 
 
-def read(source: Any) -> Table:
-    """Read a file or a data frame, and decide each column's kind from all of its values."""
-    return typed(open_input(source))
+def read(
+    source: Any,
+    sheet: str | None = None,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    kinds: Mapping[str, str] | None = None,
+) -> Table:
+    """Find the table in a file, address or data frame, and decide each column's kind from all of its values.
+
+    `sheet` names a table of a workbook, archive or database. The other arguments are the settings of
+    `tablekin.toml`, and win over that file.
+    """
+    stated = {"encoding": encoding, "separator": separator, "header_row": header_row, "kinds": kinds}
+    options = checked_options(stated | {"decimal": decimal, "date_order": date_order})
+    return typed(open_input(source, sheet, replace(options, in_memory=True)))
 
 
 def relate(left: str, right: str) -> Explanation:
@@ -29,12 +48,15 @@ def relate(left: str, right: str) -> Explanation:
     return Explanation(left, right, found.relation, found.steps)
 
 
-def match(left: Any, right: Any, k: int = 1) -> Results[Match]:
+def match(left: Any, right: Any, k: int = 1, *, encoding: str | None = None) -> Results[Match]:
     """For each column of `left`, its `k` best candidates in `right`, the best first.
 
     Each table is a path, a data frame or a list of column names. A column with no real partner still gets
     candidates, marked `independent`.
     """
     require_positive("k", k)
-    (left_table, left_notes), (right_table, right_notes) = profile_input(left), profile_input(right)
+    options = checked_options({"encoding": encoding})
+    (left_table, left_notes), (right_table, right_notes) = (
+        profile_input(open_input(table, options=options)) for table in (left, right)
+    )
     return Results(matching.match(left_table, right_table, k), Match, summaries.of_matches, left_notes + right_notes)

@@ -1,16 +1,28 @@
 """The errors that tablekin raises on purpose."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from numbers import Integral
 
+_SECRETS = re.compile(
+    r"(?<=:/)(/?[^\s:/]*:)\S+(?=@)|((?:password|secret|token|signature|credential)\w*=)[^\s&]+", re.IGNORECASE
+)
+
 
 class TablekinError(Exception):
-    """Base of every error caused by the input rather than by a bug."""
+    """Base of every error caused by the input rather than by a bug. A quoted address loses its password."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(_SECRETS.sub(r"\1\2***", message))
 
 
 class ReadError(TablekinError):
     """A source could not be read as a table."""
+
+
+class UnavailableError(ReadError):
+    """A source could not be reached. Its content is not at fault, so another try may succeed."""
 
 
 class StoreError(TablekinError):

@@ -1,4 +1,4 @@
-"""The entry object for a folder of tables."""
+"""The entry object for a folder, bucket or database of tables."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,9 @@ from tablekin.index.refresh import Refresh, refresh
 from tablekin.index.report import IndexedTable, report
 from tablekin.index.snapshot import Snapshot
 from tablekin.index.store import Store, default_folder
-from tablekin.reading.files import list_folder
+from tablekin.reading import places
+from tablekin.reading.inputs import open_input
+from tablekin.reading.settings import checked_options
 from tablekin.relations.columns import ProfiledTable, profile_input
 from tablekin.relations.context import compare_tables
 from tablekin.relations.inference import infer
@@ -24,31 +26,33 @@ PathLike = str | os.PathLike[str]
 
 
 class Lake:
-    """A folder of tables. The first question brings its index up to date, and `index()` does so again.
+    """A folder of tables, an `s3://` address or a `postgresql://` one.
 
-    The index lives in `store`, by default a folder in the user's cache; nothing is written into the lake.
-    With `refresh=False`, questions use the stored index as it is.
+    The first question brings its index up to date, and `index()` does so again. The index lives in `store`, by
+    default a folder in the user's cache; nothing is written into the lake. With `refresh=False`, questions use the
+    stored index as it is. `encoding` is that of every text file, for those that would be misread.
     """
 
-    def __init__(self, path: PathLike, store: PathLike | None = None, *, refresh: bool = True) -> None:
-        self.path = Path(path).expanduser().resolve()
-        if self.path.is_file():
-            raise UsageError(f"A lake is a folder of tables, but {os.fspath(path)!r} is a file.")
-        if refresh and not self.path.is_dir():
-            folders = (str(near) for near in sorted(Path(path).parent.glob("*")) if near.is_dir())
-            raise NotFoundError.among(f"There is no folder {os.fspath(path)!r}.", os.fspath(path), folders)
-        self.store = default_folder(str(self.path)) if store is None else Path(store).expanduser().resolve()
+    def __init__(
+        self, path: PathLike, store: PathLike | None = None, *, refresh: bool = True, encoding: str | None = None
+    ) -> None:
+        self._place, self._options = places.place_at(path), checked_options({"encoding": encoding})
+        if refresh:
+            places.require_folder(path)
+        self.location = self._place.label
+        self.store = default_folder(self.location) if store is None else Path(store).expanduser().resolve()
         self._refreshes = refresh
         self._snapshot: Snapshot | None = None
+        self._held = 0
 
     def __repr__(self) -> str:
-        return f"Lake({str(self.path)!r})"
+        return f"Lake({self.location!r})"
 
     def index(self, *, rebuild: bool = False) -> Results[IndexedTable]:
         """Read the files that were added or changed, forget those removed, and report on every table."""
         done, snapshot = self._refresh(rebuild)
         notes = [f"Forgot {counted(done.removed, 'file')} no longer in the lake."] if done.removed else []
-        return Results(report(snapshot, done.read), IndexedTable, summaries.of_index, notes)
+        return Results(report(snapshot, done), IndexedTable, summaries.of_index, notes)
 
     def search(self, target: Any, k: int = 10) -> Results[Hit]:
         """The `k` tables that best fill `target`, with a relation and its reasons for each column.
@@ -61,7 +65,7 @@ class Lake:
         table, notes = self._table(snapshot, target)
         found = search(snapshot, table, k, self._number(snapshot, target))
         if not snapshot.live.any():
-            notes += (f"There are no readable tables in {self.path}.",)
+            notes += (f"There are no readable tables in {self.location}.",)
         if found.coincidences:
             notes += (
                 f"Left out {counted(found.coincidences, 'table')} sharing only years, ranks, row numbers or flags.",
@@ -70,6 +74,8 @@ class Lake:
             notes += (
                 f"Left out {counted(snapshot.skipped, 'file')} that could not be read; the index report says why.",
             )
+        if self._held:
+            notes += (f"Used the earlier profiles of {counted(self._held, 'file')} now out of reach.",)
         return Results(found.hits, Hit, summaries.of_hits, notes)
 
     def explain(self, left: tuple[Any, str], right: tuple[Any, str]) -> Explanation:
@@ -88,8 +94,8 @@ class Lake:
 
     def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Snapshot]:
         with progress_bar("Indexing") as progress:
-            done = refresh(Store(self.store), list(list_folder(self.path)), progress, rebuild)
-        self._snapshot = Snapshot(done.version)
+            done = refresh(Store(self.store), self._place, self._options, progress, rebuild)
+        self._snapshot, self._held = Snapshot(done.version), len(done.held)
         return done, self._snapshot
 
     def _current(self) -> Snapshot:
@@ -99,7 +105,7 @@ class Lake:
             return self._refresh()[1]
         version = Store(self.store).load()
         if version is None or (version.pending and not version.segments):
-            raise StoreError(f"{self.path} has no index yet. Build it with `tablekin index` or `lake.index()`.")
+            raise StoreError(f"{self.location} has no index yet. Build it with `tablekin index` or `lake.index()`.")
         self._snapshot = Snapshot(version)
         return self._snapshot
 
@@ -107,23 +113,20 @@ class Lake:
         """The lake's number for a table given by its path or, failing that, its name."""
         if not isinstance(table, str | os.PathLike):
             return None
-        path = Path(table).expanduser()
-        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an overlong name
-            return snapshot.numbers.get(path.as_posix())
-        path = path.parent.resolve() / path.name
-        return snapshot.numbers.get(path.relative_to(self.path).as_posix()) if path.is_relative_to(self.path) else None
+        name = places.name_within(self._place, table)
+        if name is None or name in snapshot.numbers:
+            return snapshot.numbers.get(name or "")
+        # A workbook stands for its first table.
+        return min((n for sheet, n in snapshot.numbers.items() if sheet.startswith(f"{name}#")), default=None)
 
     def _table(self, snapshot: Snapshot, table: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
         if (number := self._number(snapshot, table)) is not None:
             return ProfiledTable(snapshot.one(number)), ()
-        if isinstance(table, str | os.PathLike) and not os.path.exists(Path(table).expanduser()):  # noqa: PTH110
+        if isinstance(table, str | os.PathLike) and not (places.is_remote(table) or places.local_file(table)):
             name = os.fspath(table)
             for entry, *_ in snapshot.entries():
                 if entry.table == name:
                     raise ReadError(f"Cannot read {name!r}: {entry.reason}.")
-            known = [
-                *sorted(snapshot.numbers),
-                *(str(near) for near in sorted(Path(name).parent.glob("*.*"))),
-            ]
+            known = [*sorted(snapshot.numbers), *places.neighbours(Path(name))]
             raise NotFoundError.among(f"{name!r} is neither a table of the lake nor a file.", name, known)
-        return profile_input(table)
+        return profile_input(open_input(table, options=self._options))

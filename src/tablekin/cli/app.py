@@ -8,7 +8,15 @@ import typer
 from typer import Argument, Option
 
 import tablekin as tk
-from tablekin.cli.options import AllOption, Format, FormatOption, LakeArgument, NoRefreshOption, StoreOption
+from tablekin.cli.options import (
+    AllOption,
+    EncodingOption,
+    Format,
+    FormatOption,
+    LakeArgument,
+    NoRefreshOption,
+    StoreOption,
+)
 from tablekin.cli.output import note, show
 
 app = typer.Typer(
@@ -47,6 +55,7 @@ def index(
     full: AllOption = False,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Bring a lake's index up to date, and report on its files.
 
@@ -55,7 +64,7 @@ def index(
       tablekin index examples/lake
       tablekin index examples/lake --format csv
     """
-    show(tk.Lake(lake, store).index(rebuild=rebuild), output_format, full)
+    show(tk.Lake(lake, store, encoding=encoding).index(rebuild=rebuild), output_format, full)
 
 
 @app.command()
@@ -72,6 +81,7 @@ def search(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
     no_refresh: NoRefreshOption = False,
+    encoding: EncodingOption = None,
 ) -> None:
     """Find the tables that can fill a target, and explain each column.
 
@@ -84,7 +94,7 @@ def search(
     if (target is None) == (columns is None):
         raise tk.UsageError("Give either a TARGET or --columns, as in: tablekin search LAKE report.csv")
     wanted = target if columns is None else [name for name in columns.split(",") if name.strip()]
-    show(tk.Lake(lake, store, refresh=not no_refresh).search(wanted, k), output_format, full)
+    show(tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding).search(wanted, k), output_format, full)
 
 
 @app.command()
@@ -97,6 +107,7 @@ def explain(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
     no_refresh: NoRefreshOption = False,
+    encoding: EncodingOption = None,
 ) -> None:
     """Say how one column relates to another, step by step.
 
@@ -104,7 +115,7 @@ def explain(
     Example:
       tablekin explain examples/lake examples/university_report.csv Ranking regional_rankings.csv "Regional Rank"
     """
-    opened = tk.Lake(lake, store, refresh=not no_refresh)
+    opened = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding)
     show(opened.explain((left_table, left_column), (right_table, right_column)), output_format)
 
 
@@ -131,6 +142,7 @@ def match(
     k: Annotated[int, Option("-k", "--k", min=1, help="How many candidates to show for each left column.")] = 1,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Match the columns of two files. It needs no index.
 
@@ -138,7 +150,7 @@ def match(
     Example:
       tablekin match examples/university_report.csv examples/lake/university_rankings.csv
     """
-    show(tk.match(left, right, k), output_format)
+    show(tk.match(left, right, k, encoding=encoding), output_format)
 
 
 def main() -> None:

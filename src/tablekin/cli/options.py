@@ -13,8 +13,13 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-LakeArgument = Annotated[str, Argument(metavar="LAKE", help="A folder of tables.")]
+LakeArgument = Annotated[
+    str, Argument(metavar="LAKE", help="A folder of tables, or an s3:// or postgresql:// address.")
+]
 FormatOption = Annotated[Format, Option("--format", help="How to print the result.")]
 StoreOption = Annotated[Path | None, Option(metavar="DIR", help="Keep the index here, not in your cache folder.")]
 NoRefreshOption = Annotated[bool, Option("--no-refresh", help="Use the index as it is, without looking for changes.")]
 AllOption = Annotated[bool, Option("--all", help="Shorten nothing in the table format.")]
+EncodingOption = Annotated[
+    str | None, Option(metavar="NAME", help="The encoding of every text file, such as cp1250, if they are misread.")
+]

@@ -1,4 +1,4 @@
-"""Named arrays in one file that is memory-mapped on opening: a length, a JSON header, then the raw arrays."""
+"""Named arrays in one file that is memory-mapped on opening: a length, a JSON header, the raw arrays, a checksum."""
 
 import json
 import mmap
@@ -8,10 +8,11 @@ from math import prod
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_64
 
 from tablekin.index.ragged import Array
 
-ALIGNMENT = 64
+ALIGNMENT, CHECKSUM_BYTES = 64, 8
 
 
 def create_private(path: Path) -> int:
@@ -26,13 +27,28 @@ def write(path: Path, arrays: Mapping[str, Array]) -> None:
         offset += array.nbytes + -array.nbytes % ALIGNMENT
     header = json.dumps(layout).encode()
     header += b" " * (-(8 + len(header)) % ALIGNMENT)
+    chunks: list[bytes | memoryview] = [len(header).to_bytes(8, "little") + header]
+    for array in arrays.values():
+        chunks += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, bytes(-array.nbytes % ALIGNMENT)]
+    checksum = xxh3_64()
     with os.fdopen(create_private(path), "wb") as file:
-        file.write(len(header).to_bytes(8, "little") + header)
-        for array in arrays.values():
-            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-            file.write(bytes(-array.nbytes % ALIGNMENT))
+        for chunk in chunks:
+            file.write(chunk)
+            checksum.update(chunk)
+        file.write(checksum.digest())
         file.flush()
         os.fsync(file.fileno())
+
+
+def verify(path: Path) -> None:
+    """Raises `ValueError` if any byte has changed since the file was written."""
+    checksum, left = xxh3_64(), path.stat().st_size - CHECKSUM_BYTES
+    with path.open("rb") as file:
+        while left > 0 and (chunk := file.read(min(left, 1 << 18))):
+            checksum.update(chunk)
+            left -= len(chunk)
+        if file.read() != checksum.digest():
+            raise ValueError(f"{path.name} does not match its checksum")
 
 
 def read(path: Path) -> dict[str, Array]:

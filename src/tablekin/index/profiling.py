@@ -132,7 +132,7 @@ def _profile_whole(raws: Sequence[RawTable]) -> tuple[Profiles, list[list[Style]
     columns = [column for raw in raws for column in raw.head]
     cells = stack(columns)
     counts = np.split(survey.count(cells, len(columns)), bounds_of([raw.head.width for raw in raws])[1:-1])
-    styles = [kinds.decide(raw.head.schema, part) for raw, part in zip(raws, counts, strict=True)]
+    styles = [kinds.decide(raw.head.schema, part, raw.options) for raw, part in zip(raws, counts, strict=True)]
     flat = [style for table in styles for style in table]
     return _describe(raws, [raw.head.height for raw in raws], flat, digest(cells, flat)), styles
 

@@ -1,38 +1,51 @@
 """Bring a stored index up to date, reading only the sources that were added or changed."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
+from tablekin.errors import StoreError, UnavailableError
 from tablekin.index import tasks
 from tablekin.index.runner import run_locally
 from tablekin.index.segment import Batch, Segment
 from tablekin.index.store import Store, Version
-from tablekin.reading.files import Source
+from tablekin.reading.places import list_sources
+from tablekin.reading.sources import Place, Source
+from tablekin.reading.table import Options
 
 # Called with the sources done and the sources to do.
 Progress = Callable[[int, int], None]
 # A segment is built in memory, and is the most work that an interrupted refresh loses.
-SEGMENT_BYTES = 128_000_000
+SEGMENT_BYTES, SEGMENT_SECONDS = 128_000_000, 20
 SMALL_SEGMENTS = 6
 
 
 @dataclass(frozen=True)
 class Refresh:
-    """The new version, the sources that were read for it, and the number that are gone."""
+    """The new version, the sources that were read for it, and the number that are gone.
+
+    `held` gives the reason for each source that was out of reach, and so keeps its earlier profile.
+    """
 
     version: Version
     read: frozenset[str] = frozenset()
     removed: int = 0
+    held: Mapping[str, str] = field(default_factory=dict)
+
+
+def _sources_of(segment: Segment) -> list[tuple[str, str]]:
+    return list(zip(segment.catalog.sources.texts(), segment.catalog.versions.texts(), strict=True))
 
 
 def _compare(segments: Sequence[Segment], wanted: Mapping[str, str]) -> tuple[list[Segment], set[str], set[str]]:
     """Drop the stale entries of each segment. Also gives the sources that are up to date, and those that are gone."""
     kept, current, gone = [], set[str](), set[str]()
     for segment in segments:
-        entries = list(zip(segment.catalog.sources.texts(), segment.catalog.versions.texts(), strict=True))
-        stale = {
-            row for row, (source, version) in enumerate(entries) if wanted.get(source) != version or source in current
-        }
+        entries = _sources_of(segment)
+        # A source counts whole or not at all, though only one of its tables may have been out of reach.
+        outdated = {source for source, version in entries if wanted.get(source) != version}
+        stale = {row for row, (source, _) in enumerate(entries) if source in outdated or source in current}
         gone |= {entries[row][0] for row in stale - segment.dropped} - wanted.keys()
         dropped = segment.dropped | stale
         if len(dropped) < len(entries):
@@ -55,31 +68,86 @@ def _read(store: Store, old: Version, sources: Sequence[Source], progress: Progr
     """Write segments for the sources. Readers keep seeing the old version, but the next run can resume."""
     written: list[Segment] = []
     batches: list[Batch] = []
-    planned, done = list(tasks.plan(sources)), 0
+    planned, done, saved = list(tasks.plan(sources)), 0, time.monotonic()
     progress(done, len(sources))
     for task, batch in zip(planned, run_locally(tasks.run, planned), strict=True):
         batches.append(batch)
         done += len(task)
-        if done == len(sources) or sum(batch.size for batch in batches) > SEGMENT_BYTES:
-            batches = [Batch.join(batches)]
+        is_due = time.monotonic() - saved > SEGMENT_SECONDS or sum(batch.size for batch in batches) > SEGMENT_BYTES
+        if is_due or done == len(sources):
+            batches, saved = [Batch.join(batches)], time.monotonic()
             written.append(store.add(batches.pop()))
             if done < len(sources):
-                store.commit(old.segments, [*old.pending, *written])
+                store.commit(replace(old, pending=(*old.pending, *written)))
         progress(done, len(sources))
     return written
 
 
-def refresh(store: Store, sources: Sequence[Source], progress: Progress, rebuild: bool = False) -> Refresh:
+def _unreached(written: Sequence[Segment]) -> dict[str, str]:
+    failed = [segment for segment in written if not segment.catalog.has_profile.all()]
+    entries = (entry for segment in failed for entry in segment.catalog.entries())
+    return {entry.source: entry.reason or "" for entry in entries if entry.version == tasks.UNAVAILABLE}
+
+
+def _held(old: Version, unreached: Mapping[str, str], listed: Mapping[str, str]) -> dict[str, str]:
+    """The profiled sources that are out of reach, or were in a folder that is, each with the reason."""
+    held = {}
+    for segment in old.segments if unreached else ():
+        for row, (source, _) in enumerate(_sources_of(segment)):
+            folders = [] if source in listed else [source[:at] for at, char in enumerate(source) if char == "/"]
+            reasons = [unreached[name] for name in (source, *folders) if name in unreached]
+            if reasons and row not in segment.dropped and segment.catalog.has_profile[row]:
+                held[source] = reasons[0]
+    return held
+
+
+def _settled(old: Version, new: Sequence[Segment], held: Mapping[str, str]) -> list[Segment]:
+    """The new segments, but with the old entries of each source that is held."""
+    if not held:
+        return list(new)
+    earlier = {segment.file: segment.dropped for segment in old.segments}
+    later = {segment.file: segment.dropped for segment in new}
+    settled = []
+    for segment in {segment.file: segment for segment in (*old.segments, *new)}.values():
+        entries = _sources_of(segment)
+        dropped = frozenset(
+            row
+            for row, (source, _) in enumerate(entries)
+            if row in (earlier if source in held else later).get(segment.file, (row,))
+        )
+        if len(dropped) < len(entries):
+            settled.append(replace(segment, dropped=dropped))
+    return settled
+
+
+def _previous(store: Store, rebuild: bool) -> Version:
+    """A rebuild needs nothing from the old index, but keeps a sound one in use until it is done."""
+    if not rebuild:
+        return store.load(thorough=True) or Version()
+    with suppress(StoreError):
+        return replace(store.load(thorough=True) or Version(), pending=())
+    return Version()
+
+
+def refresh(store: Store, place: Place, options: Options, progress: Progress, rebuild: bool = False) -> Refresh:
+    sources = [source.overridden(options) for source in list_sources(place)]
     wanted = {source.name: tasks.version_of(source) for source in sources}
     # Most refreshes find nothing to do, and then need neither the lock nor a writable store.
-    if not rebuild and (old := store.load()) and not old.pending:
+    if not rebuild and (old := store.load()):
+        if not sources and old.segments and old.identity != place.identity():
+            raise UnavailableError(
+                f"{place.label} has no tables and is not the folder that was indexed, so its disk may not be mounted. "
+                "The index was kept; `tablekin index --rebuild` empties it."
+            )
         kept, current, gone = _compare(old.segments, wanted)
-        if len(current) == len(wanted) and not gone:
+        if len(current) == len(wanted) and not gone and not old.pending:
             return Refresh(old)
     with store.writing():
-        old = (None if rebuild else store.load()) or Version()
-        kept, current, gone = _compare([*old.segments, *old.pending], wanted)
+        old = _previous(store, rebuild)
+        kept, current, gone = _compare([] if rebuild else [*old.pending, *old.segments], wanted)
         unread = [source for source in sources if source.name not in current]
         written = _read(store, old, unread, progress) if unread else []
-        version = store.commit(_compact(store, [*kept, *written]))
-    return Refresh(version, frozenset(source.name for source in unread), len(gone))
+        held = {} if rebuild else _held(old, _unreached(written), wanted)
+        segments = _compact(store, _settled(old, [*kept, *written], held))
+        version = store.commit(Version(tuple(segments), identity=place.identity()))
+    return Refresh(version, frozenset(source.name for source in unread) - held.keys(), len(gone - held.keys()), held)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tablekin.index.refresh import Refresh
 from tablekin.index.snapshot import Snapshot
 
 
@@ -18,15 +19,20 @@ class IndexedTable:
     notes: tuple[str, ...]
 
 
-def report(snapshot: Snapshot, read: frozenset[str]) -> list[IndexedTable]:
+def _held_note(done: Refresh, source: str) -> tuple[str, ...]:
+    reason = done.held.get(source)
+    return (f"It is out of reach ({reason}), so its earlier profile was kept.",) if reason else ()
+
+
+def report(snapshot: Snapshot, done: Refresh) -> list[IndexedTable]:
     tables = [
         IndexedTable(
             entry.table,
-            "skipped" if entry.reason else "indexed" if entry.source in read else "unchanged",
+            "skipped" if entry.reason else "indexed" if entry.source in done.read else "unchanged",
             rows,
             columns,
             entry.reason,
-            entry.notes,
+            _held_note(done, entry.source) + entry.notes,
         )
         for entry, rows, columns in snapshot.entries()
     ]

@@ -3,8 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from tablekin.errors import TablekinError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -40,6 +42,8 @@ def run_locally(function: Callable[[Task], Result], tasks: Sequence[Task]) -> It
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    except BrokenExecutor as error:
+        raise TablekinError("A worker process was ended, perhaps for lack of memory. Run again to resume.") from error
     finally:
         for future in running:
             future.cancel()

@@ -3,21 +3,24 @@
 import json
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from xxhash import xxh3_64_hexdigest
 
 from tablekin.errors import StoreError
-from tablekin.index.arrayfile import create_private
+from tablekin.index import arrayfile
 from tablekin.index.segment import Batch, Segment, write_segment
 
 FORMAT = 1
 MANIFEST, LOCK, SEGMENTS = "manifest.tablekin", "lock.tablekin", "segment-*.tablekin"
-OPENING_ATTEMPTS = 5
+OPENING_ATTEMPTS = 20
+# A search checks a larger segment only if its file was touched, since that means reading all of it.
+ALWAYS_VERIFIED_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,11 @@ class Version:
 
     segments: tuple[Segment, ...] = ()
     pending: tuple[Segment, ...] = ()
+    identity: str = ""  # of the disk that the lake was on
+
+
+def _checksum(manifest: dict[str, Any]) -> str:
+    return xxh3_64_hexdigest(json.dumps({**manifest, "checksum": None}, sort_keys=True).encode())
 
 
 def default_folder(lake: str) -> Path:
@@ -37,18 +45,31 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def _open(self, text: bytes) -> Version:
+    def _segment(self, listed: dict[str, Any], thorough: bool) -> Segment:
+        path = self.folder / listed["file"]
+        status = path.stat()
+        if thorough or status.st_size <= ALWAYS_VERIFIED_BYTES or status.st_mtime_ns != listed["modified"]:
+            arrayfile.verify(path)
+        return Segment.open(path, frozenset(listed["dropped"]))
+
+    def _listed(self, segment: Segment) -> dict[str, Any]:
+        modified = (self.folder / segment.file).stat().st_mtime_ns
+        return {"file": segment.file, "modified": modified, "dropped": sorted(segment.dropped)}
+
+    def _open(self, text: bytes, thorough: bool) -> Version:
         manifest = json.loads(text)
         if manifest["format"] > FORMAT:
             raise StoreError(
                 f"The index in {self.folder} was written by a newer tablekin (format {manifest['format']}; this one "
                 f"reads up to {FORMAT}). Upgrade tablekin, or choose another store."
             )
-        segments = [Segment.open(self.folder / s["file"], frozenset(s["dropped"])) for s in manifest["segments"]]
-        return Version(tuple(segments), tuple(Segment.open(self.folder / file) for file in manifest["pending"]))
+        if manifest["checksum"] != _checksum(manifest):
+            raise ValueError("the manifest does not match its checksum")
+        segments, pending = (tuple(self._segment(s, thorough) for s in manifest[k]) for k in ("segments", "pending"))
+        return Version(segments, pending, manifest["identity"])
 
-    def load(self) -> Version | None:
-        """The current version, or None if no index was ever written here."""
+    def load(self, thorough: bool = False) -> Version | None:
+        """The current version, or None if no index was ever written here. `thorough` checks every byte."""
         text = None
         for _ in range(OPENING_ATTEMPTS):
             try:
@@ -61,7 +82,7 @@ class Store:
                 break
             # A refresh may have replaced the manifest and removed its segments in the meantime.
             with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
-                return self._open(text)
+                return self._open(text, thorough)
         raise StoreError(f"The index in {self.folder} is damaged. Build it again with `tablekin index --rebuild`.")
 
     @contextmanager
@@ -85,22 +106,33 @@ class Store:
             raise
         return Segment.open(path)
 
-    def commit(self, segments: Sequence[Segment], pending: Sequence[Segment] = ()) -> Version:
+    def commit(self, version: Version) -> Version:
         manifest = {
             "format": FORMAT,
-            "segments": [{"file": segment.file, "dropped": sorted(segment.dropped)} for segment in segments],
-            "pending": [segment.file for segment in pending],
+            "identity": version.identity,
+            "segments": [self._listed(segment) for segment in version.segments],
+            "pending": [self._listed(segment) for segment in version.pending],
         }
         draft = self.folder / f"{MANIFEST}.draft"
-        with os.fdopen(create_private(draft), "w") as file:
-            json.dump(manifest, file)
+        with os.fdopen(arrayfile.create_private(draft), "w") as file:
+            json.dump(manifest | {"checksum": _checksum(manifest)}, file)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self.folder / MANIFEST)
-        used = {segment.file for segment in (*segments, *pending)}
+        self._flush_names()
+        used = {segment.file for segment in (*version.segments, *version.pending)}
         for path in self.folder.glob(SEGMENTS):
             if path.name not in used:
                 # Windows cannot remove a file that a reader has mapped; a later commit will.
                 with suppress(PermissionError):
                     path.unlink()
-        return Version(tuple(segments), tuple(pending))
+        return version
+
+    def _flush_names(self) -> None:
+        """The new manifest must survive a power cut before the old segments go. Not every system can promise it."""
+        with suppress(OSError):
+            descriptor = os.open(self.folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

@@ -17,8 +17,11 @@ def _telling_cells(column: pl.Series) -> pl.Series:
 
 def styles_of(raw: RawTable) -> list[Style]:
     """Decide the styles from all cells, holding one piece of the table at a time."""
-    counts = [survey.count(stack([_telling_cells(c) for c in piece]), piece.width) for piece in raw.pieces()]
-    return kinds.decide(raw.head.schema, sum(counts[1:], counts[0]))
+    counts = [
+        survey.count(stack([_telling_cells(column) for column in piece], merge_numbers=False), piece.width)
+        for piece in raw.pieces()
+    ]
+    return kinds.decide(raw.head.schema, sum(counts[1:], counts[0]), raw.options)
 
 
 def apply(piece: pl.DataFrame, styles: list[Style]) -> pl.DataFrame:
@@ -33,7 +36,8 @@ def apply(piece: pl.DataFrame, styles: list[Style]) -> pl.DataFrame:
 
 
 def typed(raw: RawTable) -> Table:
-    whole = RawTable(raw.name, pl.concat(raw.pieces()))
+    whole = RawTable(raw.name, pl.concat(raw.pieces()), options=raw.options)
     styles, names = styles_of(whole), raw.head.columns
     column_kinds = {name: style.kind for name, style in zip(names, styles, strict=True)}
-    return Table(raw.name, apply(whole.head, styles), column_kinds, raw.notes + kinds.notes_on(names, styles))
+    notes = raw.notes + kinds.notes_on(names, styles)
+    return Table(raw.name, apply(whole.head, styles), column_kinds, notes, raw.layout)

@@ -2,56 +2,89 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-import charset_normalizer
 import polars as pl
 
 from tablekin.errors import ReadError
-from tablekin.reading.separators import find_separator, first_records
-from tablekin.reading.table import RawTable, unique_names
+from tablekin.reading import limits, quoting
+from tablekin.reading.grids import table_in
+from tablekin.reading.separators import NO_SEPARATOR, Dialect, find_dialect, without_declaration
+from tablekin.reading.table import Options, RawTable
+from tablekin.reading.text import Text
 
-_NO_SEPARATOR = "\x1f"
-
-
-def decode(data: bytes) -> str:
-    # The first encoding that fits is right. Judging how tidy the text looks misreads real UTF-8, so the
-    # other arguments turn that off.
-    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    return str(
-        charset_normalizer.from_bytes(
-            data, cp_isolation=encodings, threshold=9, steps=1, chunk_size=1, preemptive_behaviour=False
-        ).best()
-    )
+_STRING = pl.String()
 
 
-def _grid(text: str, separator: str) -> pl.DataFrame:
+def _whole_records(pieces: Iterable[str], separator: str) -> Iterator[str]:
+    """Move the cuts between pieces out of quoted fields."""
+    pieces = iter(pieces)
+    text = next(pieces)
+    for following in pieces:
+        end = quoting.end_of_records(text, separator)
+        if len(text) - end > limits.CELL_BYTES:
+            end = len(text)  # no cell is this long, so the quote was a stray one
+        if end:
+            yield text[:end]
+        text = text[end:] + following
+    if text:
+        yield text
+
+
+def parse_grid(data: bytes, separator: str, width: int) -> pl.DataFrame:
+    """Records in standard quotes as rows of text."""
+    limits.check(width, limits.COLUMNS, "columns")
+    if len(data) * width > limits.GRID_CELLS:
+        limits.check_grid(data.count(b"\n"), width)
+    schema = dict.fromkeys(map(str, range(width)), _STRING)
+    # Polars takes a leading "x^" for compressed data, and counts the columns on the first line.
+    first_line = separator.encode() * (width - 1) + b"\n"
+    return pl.read_csv(first_line + data, has_header=False, separator=separator, schema=schema).slice(1)
+
+
+def _grid(text: str, dialect: Dialect) -> pl.DataFrame:
     """Every record as a row of text, as wide as the widest."""
-    width = max(map(len, first_records(text, separator)), default=1)
-    schema = dict.fromkeys(map(str, range(width)), pl.String)
+    separator = dialect.separator
+    if dialect.quote != '"' or not quoting.is_standard(text, separator):
+        text = quoting.standardised(text, separator, dialect.quote)
     try:
-        return pl.read_csv(
-            text.encode(), has_header=False, separator=separator, schema=schema, missing_columns="insert"
-        )
-    except pl.exceptions.PolarsError:
-        # polars refuses stray quotes and overlong rows, which spreadsheets and the csv module accept.
-        records = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-        width = max(map(len, records))
-        padded = [record + [""] * (width - len(record)) for record in records]
-        return pl.DataFrame(padded, schema=dict.fromkeys(map(str, range(width)), pl.String), orient="row")
+        return parse_grid(text.encode(), separator, max(map(len, dialect.records)) or 1)
+    except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+        records = csv.reader(io.StringIO(text.replace("\r", " ")), delimiter=separator)
+        return parse_grid(text.encode(), separator, max(map(len, records)))
 
 
-def read_delimited(path: Path, name: str) -> RawTable:
-    text = decode(path.read_bytes())
-    if "\0" in text[:4096]:
-        raise ReadError("it holds binary data, not delimited text")
-    if "\n" not in text[:-1]:
-        text = text.replace("\r", "\n")
+def _refuse_documents(text: str, dialect: Dialect, path: Path) -> None:
     if not text or text.isspace():
         raise ReadError("it is empty")
-    grid = _grid(text.lstrip("\r\n"), find_separator(text) or _NO_SEPARATOR)
-    body = grid.slice(1)
-    body.columns = unique_names(grid.row(0))
-    if all(column.has_nulls() for column in body):
-        body = body.filter(~pl.all_horizontal(pl.all().is_null()))
-    return RawTable(name, body)
+    start = text[:200].lstrip().lower()
+    if start.startswith(("<!doctype html", "<html", "<?xml", "%pdf-")):
+        raise ReadError("it holds a web page or a document, not delimited text")
+    if start.startswith("version https://git-lfs"):
+        raise ReadError("it is a Git LFS pointer; fetch the data with `git lfs pull`")
+    if path.suffix.lower() == ".txt" and dialect.separator in (NO_SEPARATOR, ","):
+        records = list(filter(None, dialect.records))
+        is_even = dialect.separator == "," and len({len(record) for record in records[len(records) // 2 :]}) == 1
+        if not is_even and sum(cell.count(" ") for row in records for cell in row) > 4 * sum(map(len, records)):
+            raise ReadError("it holds prose, not a table")
+
+
+def read_delimited(path: Path, options: Options) -> RawTable:
+    source = Text(path, options.encoding)
+    pieces = iter(source)
+    text, declared = without_declaration(next(pieces))
+    dialect = find_dialect(text, options.separator or declared)
+    _refuse_documents(text, dialect, path)
+    held = [text] if next(pieces, None) is None else None
+
+    def grids() -> Iterator[pl.DataFrame]:
+        texts = iter(held or source)
+        texts = chain([without_declaration(next(texts))[0]], texts)
+        return (_grid(piece, dialect) for piece in _whole_records(texts, dialect.separator))
+
+    raw = table_in(grids, dialect.records, replace(options, in_memory=True) if held else options)
+    separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
+    return replace(raw, notes=source.notes + raw.notes, layout=raw.layout and replace(raw.layout, separator=separator))

@@ -1,12 +1,13 @@
-"""Take in tables whose columns already have types: Parquet files, and polars, pandas or Arrow frames."""
+"""Take in tables whose columns already have types: polars, pandas or Arrow frames."""
 
 import json
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
 from tablekin.errors import UsageError
+from tablekin.reading import limits
 from tablekin.reading.kinds import declared_style
 from tablekin.reading.table import RawTable, unique_names
 
@@ -14,8 +15,13 @@ from tablekin.reading.table import RawTable, unique_names
 def _simple(column: pl.Series) -> pl.Series:
     """A number, date, flag or text column, whatever the type that came in."""
     dtype = column.dtype
+    if dtype.is_float():
+        return (column.fill_nan(None) if column.is_nan().any() else column).cast(pl.Float64)
+    if isinstance(dtype, pl.Decimal):
+        # Whole decimals are often ids, which a float would round.
+        return column.cast(pl.Float64 if dtype.scale else pl.Int64 if dtype.precision <= 18 else pl.String)
     if dtype == pl.String or declared_style(dtype):
-        return column.cast(pl.Float64).fill_nan(None) if dtype.is_decimal() or dtype.is_float() else column
+        return column
     if isinstance(dtype, pl.Duration):
         return column.dt.total_seconds(fractional=True)
     if dtype == pl.Binary:
@@ -26,6 +32,22 @@ def _simple(column: pl.Series) -> pl.Series:
         ]
         return pl.Series(column.name, spelled, pl.String)
     return column.cast(pl.String)
+
+
+def _leaves(column: pl.Series, depth: int = 0) -> Iterator[pl.Series]:
+    limits.check_depth(depth)
+    if isinstance(column.dtype, pl.Struct) and column.dtype.fields:
+        for field in column.struct.unnest():
+            yield from _leaves(field.alias(f"{column.name}.{field.name}"), depth + 1)
+    else:
+        yield _simple(column)
+
+
+def simplified(frame: pl.DataFrame) -> pl.DataFrame:
+    """Nested fields become columns named by their path, and lists become JSON text."""
+    columns = [leaf for column in frame for leaf in _leaves(column)]
+    names = unique_names([column.name for column in columns])
+    return pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:
@@ -56,8 +78,4 @@ def from_frame(frame: Any, name: str) -> RawTable:
         if not hasattr(frame, "__arrow_c_stream__"):
             raise UsageError(f"Expected a path or a polars, pandas or Arrow frame, not {type(frame).__name__}.")
         frame = pl.DataFrame(frame)
-    return RawTable(name, pl.DataFrame([_simple(column) for column in frame]))
-
-
-def read_parquet(path: Path, name: str) -> RawTable:
-    return from_frame(pl.read_parquet(path, glob=False), name)
+    return RawTable(name, simplified(frame))

@@ -1,21 +1,33 @@
-"""Whatever a caller may pass for a table."""
+"""Whatever a caller may pass for a table or a lake."""
 
 import os
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
-from tablekin.errors import UsageError
-from tablekin.reading.files import open_path
+from tablekin.errors import ReadError, UsageError
+from tablekin.reading import places
 from tablekin.reading.frames import from_frame
-from tablekin.reading.table import RawTable, unique_names
+from tablekin.reading.sources import one_table, tables_of, with_options
+from tablekin.reading.table import NO_OPTIONS, Options, RawTable, unique_names
 
 
-def open_input(given: Any) -> RawTable:
-    """Open a path, a data frame, or a list of column names, which is a table with no rows."""
+def _open_location(location: places.Location, sheet: str | None, options: Options) -> RawTable:
+    source, part = places.source_at(location, sheet)
+    try:
+        return one_table(source.overridden(options), part)
+    except ReadError as error:
+        name = source.name if places.is_remote(location) else os.fspath(location)
+        raise type(error)(f"Cannot read {name!r}: {error}.") from error
+
+
+def open_input(given: Any, sheet: str | None = None, options: Options = NO_OPTIONS) -> RawTable:
+    """Open a path or address, a data frame, or a list of column names, which is a table with no rows."""
+    if isinstance(given, RawTable):
+        return given
     if isinstance(given, str | os.PathLike):
-        return open_path(Path(given).expanduser())
+        return _open_location(given, sheet, options)
     if isinstance(given, list | tuple):
         if not all(isinstance(name, str) for name in given):
             raise UsageError("A list of column names must hold only text.")
@@ -23,4 +35,14 @@ def open_input(given: Any) -> RawTable:
     raw = from_frame(given, "")
     if not raw.head.width:
         raise UsageError("The table has no columns.")
-    return raw
+    return with_options(raw, options)
+
+
+def open_lake_tables(
+    location: places.Location, options: Options = NO_OPTIONS
+) -> Iterator[tuple[str, RawTable | ReadError]]:
+    """Every table of a folder, bucket or database by its name, or the bare reason why it cannot be read."""
+    place = places.place_at(location)
+    places.require_folder(location)
+    for source in places.list_sources(place):
+        yield from tables_of(source.overridden(options))

@@ -1,39 +1,110 @@
-"""Find the separator of delimited text."""
+"""Find the separator and the quote of delimited text."""
 
 import csv
 import io
+import re
 from collections import Counter
+from dataclasses import dataclass
 from itertools import islice
+
+from tablekin.reading import limits
+from tablekin.reading.quoting import standardised
 
 # With the weight of each: commas and semicolons also turn up inside cells, tabs hardly ever.
 SEPARATORS = {",": 1.0, ";": 1.1, "\t": 1.2, "|": 0.9}
-SAMPLE_CHARACTERS, SAMPLE_RECORDS = 1 << 16, 40
+NO_SEPARATOR = "\x1f"
+SAMPLE_CHARACTERS, SAMPLE_RECORDS = 1 << 15, 120
+_DECLARATION = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\r?\n', re.IGNORECASE)
+_NUMBER_WITH_COMMAS = re.compile(r"\D{0,2}(?:\d[\d. ]*(?:,\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)\D{0,2}")
 
-csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))
-
-
-def first_records(text: str, separator: str) -> list[list[str]]:
-    # A header of thousands of columns can be longer than the sample.
-    end = text.find("\n", SAMPLE_CHARACTERS + text.find("\n"))
-    sample = io.StringIO(text if end < 0 else text[:end], newline="")
-    return list(islice(filter(None, csv.reader(sample, delimiter=separator)), SAMPLE_RECORDS))
+csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
 
 
-def _fit(text: str, separator: str) -> float:
-    """High when the separator cuts most records, the first above all, into the same number of fields."""
-    records = first_records(text, separator)
-    widths = Counter(len(record) for record in records if len(record) > 1)
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """`records` are the first ones of the text, blank lines included."""
+
+    separator: str
+    quote: str
+    records: list[list[str]]
+
+
+def _sample(text: str) -> str:
+    # Lines of thousands of columns are longer than the sample, and a few of them are needed.
+    end = 0
+    for _ in range(5):
+        end = text.find("\n", end) + 1 or len(text)
+    return text[: text.find("\n", end + SAMPLE_CHARACTERS) + 1 or None]
+
+
+def _records(sample: str, separator: str, quote: str = '"') -> list[list[str]]:
+    def split(text: str) -> list[list[str]]:
+        return list(islice(csv.reader(io.StringIO(text), delimiter=separator, strict=True), SAMPLE_RECORDS))
+
+    if quote == '"' and f'{separator} "' not in sample:
+        try:
+            return split(sample)
+        except csv.Error:
+            pass
+    return split(re.sub("\r(?!\n)", " ", standardised(sample, separator, quote)))
+
+
+def _fit(records: list[list[str]]) -> float:
+    """High when most records, the first above all, have the same number of fields."""
+    lengths = [len(record) for record in records if record]
+    lengths = [len(record) for record in records if record and not record[0].startswith("#")] or lengths
+    widths = Counter(length for length in lengths if length > 1)
     if not widths:
         return 0.0
     width, agreeing = widths.most_common(1)[0]
-    evenness = (agreeing + widths.total()) / (2 * len(records))
-    header = 1.0 if len(records[0]) == width else 0.8 if len(records[0]) > 1 else 0.5
+    if width == 2 and not any(record[1] for record in records if len(record) > 1):
+        return 0.4  # it only ends the lines
+    if lengths[0] == 1 and agreeing > 2:
+        # Lines of a title say nothing against a table that is even below them.
+        start = lengths.index(width)
+        if lengths[start:].count(width) >= 0.9 * (len(lengths) - start):
+            return 0.75 * (1 - 0.3 / width)
+    evenness = (agreeing + widths.total()) / (2 * len(lengths))
+    header = 1.0 if lengths[0] == width else 0.8 if lengths[0] > 1 else 0.5
     return evenness * header * (1 - 0.3 / width)
 
 
-def find_separator(text: str) -> str | None:
-    """The likeliest separator, or None when the text is a single column."""
-    sample = text[:SAMPLE_CHARACTERS]
-    fits = {mark: _fit(text, mark) * weight for mark, weight in SEPARATORS.items() if mark in sample}
-    best = max(fits, key=fits.__getitem__, default=None)
-    return best if best and fits[best] > 0.3 else None
+def _is_one_column(records: list[list[str]], separator: str) -> bool:
+    """Under a single name, commas that belong to the cells: `12,5`, or `Ithaca, NY`."""
+    first, *rest = filter(None, records)
+    if separator != "," or len(first) > 1 or first[0].startswith("#") or not records[min(1, len(records) - 1)]:
+        return False
+    if all(_NUMBER_WITH_COMMAS.fullmatch(",".join(record)) for record in rest):
+        return True
+    spaced = all(cell.startswith(" ") and not cell[1:2].isdigit() for record in rest for cell in record[1:])
+    return spaced and len(first[0].split()) <= 3
+
+
+def _has_single_quotes(records: list[list[str]]) -> bool:
+    cells = [cell.strip() for record in records[:20] for cell in record]
+    opened, closed = sum(cell.startswith("'") for cell in cells), sum(cell.endswith("'") for cell in cells)
+    return opened >= max(min(len(records), 20) - 1, 2) and closed >= 0.9 * opened
+
+
+def without_declaration(text: str) -> tuple[str, str | None]:
+    """Excel's `sep=;` line names the separator. A blank line takes its place, so that rows keep their numbers."""
+    declared = _DECLARATION.match(text)
+    return ("\n" + text[declared.end() :], declared[1]) if declared else (text, None)
+
+
+def find_dialect(text: str, separator: str | None) -> Dialect:
+    sample = _sample(text)
+    first_line = sample[: sample.find("\n") + 1 or None]
+    limits.check(len(first_line), limits.LINE_BYTES, "characters in a line")
+    if separator:
+        records = _records(sample, separator)
+    else:
+        splits = {mark: _records(sample, mark) for mark in SEPARATORS if mark in sample}
+        fits = {mark: _fit(records) * SEPARATORS[mark] for mark, records in splits.items()}
+        separator = max(fits, key=fits.__getitem__, default=NO_SEPARATOR)
+        if fits.get(separator, 0) <= 0.3 or _is_one_column(splits[separator], separator):
+            separator = NO_SEPARATOR
+        records = splits.get(separator) or _records(sample, separator)
+    if f"{separator}'" in sample and f'{separator}"' not in sample and _has_single_quotes(records):
+        return Dialect(separator, "'", _records(sample, separator, "'"))
+    return Dialect(separator, '"', records)

@@ -26,11 +26,14 @@ class Survey:
     point_fractions: int
     comma_fractions: int
     either_mark: int  # numbers both ways, but different ones: 1,250
+    dollars: int  # and pounds, which are written with a decimal point
     zero_padded: int
     too_long: int  # whole numbers that a float would round
     day_first: int
     month_first: int
     either_order: int  # dates both ways, but different ones: 03/04/2023
+    day_first_starts: int  # the first of a month, when read day first
+    month_first_starts: int
     with_time: int
     truth: int
     truth_letters: int
@@ -72,6 +75,9 @@ def _flags_of_other_cells(cells: pl.Series) -> pl.DataFrame:
         comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|[0-9]{16}|[eE]"),
         either_mark=pl.col("point") != pl.col("comma"),
         either_order=pl.col("day_first") != pl.col("month_first"),
+        day_first_starts=pl.col("day_first").dt.day() == 1,
+        month_first_starts=pl.col("month_first").dt.day() == 1,
+        dollars=(pl.col("point") != pl.col("comma")) & cell.str.contains("[$£]"),
         with_time=cell.str.contains(":", literal=True),
         truth=short.is_in(list(TRUTH)),
         truth_letters=short.is_in([word for word in TRUTH if len(word) == 1]),

@@ -1,0 +1,53 @@
+"""Quotes in delimited text. Polars takes only the standard kind, so every other kind is rewritten first."""
+
+import re
+from functools import cache
+
+import polars as pl
+
+
+def is_standard(text: str, separator: str) -> bool:
+    """Whether every quote is where RFC 4180 allows one."""
+    if '"' not in text:
+        return True
+    mark = rf"\x{ord(separator):02x}"
+    field = rf'(?:"(?:[^"]|"")*"\r?|[^"{mark}\n]*)'
+    return bool(pl.Series([text]).str.contains(rf"\A{field}(?:[{mark}\n]{field})*\z")[0])
+
+
+@cache
+def _quoted_field(separator: str, quote: str) -> re.Pattern[str]:
+    mark, padding = re.escape(separator), "" if separator == " " else " *+"
+    end = rf"{quote}{padding}(?=[{mark}\n]|\r\n|\r?\Z)"
+    return re.compile(
+        rf"(?<![^{mark}\n])(?:{padding}{quote}(?:"
+        rf"(?P<doubled>(?:[^{quote}]++|{quote}{quote})*+){end}"
+        rf"|(?P<escaped>(?:[^{quote}\\]++|\\.)*+){end}"
+        # Quotes inside were not marked at all. Such a field stays on its line, and never swallows the next field.
+        rf"|(?P<unmarked>(?:(?!{mark}{padding}{quote})[^\n]){{0,9999}}?){end}"
+        rf')|(?P<bare>[^{mark}\n"]*+"[^{mark}\r\n]*+))'
+    )
+
+
+def standardised(text: str, separator: str, quote: str = '"') -> str:
+    """The same fields in standard quotes. A quote that is never closed is an ordinary character."""
+
+    def rewritten(field: re.Match[str]) -> str:
+        cell = field[field.lastgroup or 0]
+        if field.lastgroup == "doubled":
+            cell = cell.replace(quote * 2, quote)
+        elif field.lastgroup == "escaped":
+            cell = cell.replace(f"\\{quote}", quote)
+        return '"' + cell.replace('"', '""') + '"'
+
+    return _quoted_field(separator, quote).sub(rewritten, text)
+
+
+def end_of_records(text: str, separator: str) -> int:
+    """Where the last whole record ends, in a piece that may stop inside a quoted field."""
+    if is_standard(text, separator):
+        return len(text)
+    mark = re.escape(separator)
+    record = rf'(?:[^"\n]++|(?<![^{mark}\n])"(?:[^"]++|"")*+"|(?<=[^{mark}\n])")*+\n'
+    whole = re.match(rf"(?:{record})*+", text)
+    return whole.end() if whole else 0
