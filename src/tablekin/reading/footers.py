@@ -12,7 +12,7 @@ from tablekin.reading.numbers import parse_written
 from tablekin.reading.shapes import NUMERIC, VALUES, Body, Row, Shape, filled, shape_of
 from tablekin.reading.table import Pieces
 
-SUMMED_COLUMNS = 12
+SUMMED_COLUMNS, MOST_SUBTOTALS = 12, 2000
 _NOTE = re.compile(
     r"(?:(?:foot)?notes?|(?:data )?sources?|quelle|fuente|key|legend|n\.?b\.?|(?:last )?updated)(?: ?\d+)?\s*(?::|$)"
     r"|[*†‡©]|# |[(\[](?:\d\d?|[a-z])[)\]] |copyright |end of |\(?\d+ (?:rows?|records?)\b"
@@ -87,7 +87,10 @@ def _candidates(pieces: Pieces, last: int, summed: list[int], labels: list[int],
         values = np.column_stack([_numbers(piece.to_series(at), decimal).to_numpy() for at in summed])
         is_candidate = np.arange(start, start + piece.height) == last
         for at in labels:
-            is_candidate |= piece.to_series(at).str.contains(_TOTAL).fill_null(False).to_numpy()
+            labelled = piece.to_series(at).str.contains(_TOTAL).fill_null(False).to_numpy()
+            # A word that this many rows have is a category.
+            if labelled.sum() <= min(piece.height / 2, MOST_SUBTOTALS):
+                is_candidate |= labelled
         terms = np.nan_to_num(values, posinf=0, neginf=0)
         sums = np.cumsum(np.concatenate([running[None], np.stack([terms, terms != 0], axis=1)]), axis=0)
         for row in np.flatnonzero(is_candidate).tolist():
@@ -111,17 +114,20 @@ def find_totals(pieces: Pieces, last: int, last_row: Row) -> dict[int, Row]:
     summed = [at for at, cell in enumerate(last_row) if shape_of(cell) in NUMERIC][:SUMMED_COLUMNS]
     labels = [at for at in range(min(len(last_row), 6)) if at not in summed]
     totals: dict[int, Row] = {}
-    for decimal in ".,":
+    is_grand = False
+    for decimal in ".," if any(re.search("[.,]", last_row[at]) for at in summed) else ".":
         group_start, subtotals = np.zeros((2, len(summed))), np.zeros((2, len(summed)))
         for row in _candidates(pieces, last, summed, labels, decimal):
             above = row.above - subtotals
-            if row.number <= last and any(
-                _adds_up(row.values, part, is_total(row.cells)) for part in (above - group_start, above)
-            ):
+            is_labelled = row.number < last or is_total(last_row)
+            sums_all = _adds_up(row.values, above, is_labelled)
+            if row.number <= last and (sums_all or _adds_up(row.values, above - group_start, is_labelled)):
                 totals[row.number], group_start = row.cells, above
                 own = np.nan_to_num(row.values, posinf=0, neginf=0)
                 subtotals = subtotals + np.stack([own, own != 0])
-        if last in totals:
+                is_grand = sums_all
+        # In a long table, "Total" is often a category like any other: each group has a whole row for it.
+        if last in totals and (is_grand or not all(last_row) or "subtotal" in "".join(last_row).lower()):
             return totals
         totals.clear()
     return totals

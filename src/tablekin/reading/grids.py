@@ -115,7 +115,7 @@ def _footer(body: Pieces, extent: _Extent, sample: Body) -> tuple[int, dict[int,
     if totals:
         notes.insert(0, left_out(list(totals.values()), "of totals"))
     elif is_labelled and last_row[filled(last_row)[0]].strip(" :").lower() in ("total", "totals", "grand total"):
-        notes.insert(0, "The last row is called a total, but is not the sum of the rows above it, so it was kept.")
+        notes.insert(0, "The last row is called a total, but is not the sum of all the rows above it, so it was kept.")
     return end, totals, notes
 
 

@@ -75,20 +75,20 @@ def _is_scale(row: Row, body: Body) -> bool:
 
 def _is_data(row: Row, body: Body) -> bool:
     shapes = [shape_of(cell) for cell in row]
+    if shapes[0] is Shape.BLANK and body.is_full(0):
+        return False
     if not any(shape in VALUES for shape in shapes):
         # Words alone are data only if most of them come again in their own columns.
         others = [other for other in body.rows if cell_at(other, 0) != cell_at(row, 0) or other[1:] != row[1:]]
         again = sum(any(row[at] in other[at : at + 1] for other in others) for at in filled(row)[:8])
         return again >= 2 and again > min(len(row), 8) / 2 and not _heads(row, body)
-    if _heads(row, body) or _is_scale(row, body) or (shapes[0] is Shape.BLANK and body.is_full(0)):
+    if _heads(row, body) or _is_scale(row, body):
         return False
     if not body.rows:
         return Shape.WORD not in shapes
     values = [position for position, shape in enumerate(shapes) if shape in VALUES]
     alike = sum(body.shape(position) in VALUES for position in values)
-    return alike > len(values) / 2 and not any(
-        shape is Shape.WORD and body.shape(position) is Shape.BLANK for position, shape in enumerate(shapes[:1])
-    )
+    return alike > len(values) / 2
 
 
 def _below_titles(rows: Sequence[Row], used: list[int]) -> int:
@@ -115,21 +115,23 @@ def _below_titles(rows: Sequence[Row], used: list[int]) -> int:
     return start
 
 
-def _overhangs(first: Row, second: Row, body: Body) -> bool:
+def _overhangs(first: Row, rest: Sequence[Row]) -> bool:
     """A sentence with commas in it, over a header that fits the table exactly."""
-    fits = len(second) == len(filled(second)) < len(filled(first)) and _is_labels(second)
-    return fits and all(len(row) == len(second) for row in body.rows) and _heads(second, body)
+    if not rest or len(rest[0]) >= len(first) or len(filled(rest[0])) < len(rest[0]) or not _is_labels(rest[0]):
+        return False
+    body = Body(rest[1:])
+    return all(len(row) == len(rest[0]) for row in body.rows) and _heads(rest[0], body)
 
 
 def _below_preamble(rows: Sequence[Row], start: int) -> int:
     """Skip lines such as `Author:,Ann` where a real header follows them."""
+    if _overhangs(rows[start], rows[start + 1 :]):
+        return start + 1
     most, reach, seen = 0, 0, 0
     for at in range(start, min(len(rows) - 1, start + LONGEST_PREAMBLE)):
         cells = filled(rows[at])
         if not cells:
             continue
-        if seen == 1 and _overhangs(rows[start], rows[at], Body(rows[at + 1 :])):
-            return at
         after_gap = at > start and not filled(rows[at - 1])
         if at > start and len(cells) >= most and (after_gap or cells[-1] >= reach) and _is_labels(rows[at]):
             body = Body(rows[at + 1 :])
@@ -200,7 +202,9 @@ def _found(rows: Sequence[Row]) -> Header:
     used = [at for at, row in enumerate(rows) if any(map(str.strip, row))]
     if not used:
         return Header(0, 0, ())
-    start = _below_preamble(rows, _below_titles(rows, used))
+    # A file that went through pandas has `Unnamed: 3` for each blank beside its title.
+    first = [cell if at == 0 or not cell.startswith("Unnamed: ") else "" for at, cell in enumerate(rows[0])]
+    start = _below_preamble([first, *rows[1:]], _below_titles(rows, used))
     if _is_data(rows[start], Body(rows[start + 1 :])):
         return Header(start, start, (), ("The first row looks like data, so the columns were named by position.",))
     return _stacked(rows, start)

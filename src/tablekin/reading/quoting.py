@@ -25,7 +25,7 @@ def _quoted_field(separator: str, quote: str) -> re.Pattern[str]:
         rf"|(?P<escaped>(?:[^{quote}\\]++|\\.)*+){end}"
         # Quotes inside were not marked at all. Such a field stays on its line, and never swallows the next field.
         rf"|(?P<unmarked>(?:(?!{mark}{padding}{quote})[^\n]){{0,9999}}?){end}"
-        rf')|(?P<bare>[^{mark}\n"]*+"[^{mark}\r\n]*+))'
+        rf')|(?P<bare>[^{mark}\n"]*+"(?:[^{mark}\r\n]++|\r(?!\n|\Z))*+))'
     )
 
 

@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from tablekin.reading import limits
-from tablekin.reading.quoting import standardised
+from tablekin.reading.quoting import end_of_records, standardised
 
 # With the weight of each: commas and semicolons also turn up inside cells, tabs hardly ever.
 SEPARATORS = {",": 1.0, ";": 1.1, "\t": 1.2, "|": 0.9}
@@ -38,15 +39,15 @@ def _sample(text: str) -> str:
 
 
 def _records(sample: str, separator: str, quote: str = '"') -> list[list[str]]:
-    def split(text: str) -> list[list[str]]:
-        return list(islice(csv.reader(io.StringIO(text), delimiter=separator, strict=True), SAMPLE_RECORDS))
+    def split(text: str, strict: bool) -> list[list[str]]:
+        return list(islice(csv.reader(io.StringIO(text), delimiter=separator, strict=strict), SAMPLE_RECORDS))
 
     if quote == '"' and f'{separator} "' not in sample:
-        try:
-            return split(sample)
-        except csv.Error:
-            pass
-    return split(re.sub("\r(?!\n)", " ", standardised(sample, separator, quote)))
+        with suppress(csv.Error):
+            return split(sample, strict=True)
+    if len(sample) > SAMPLE_CHARACTERS:
+        sample = sample[: end_of_records(sample, separator) or None]
+    return split(re.sub("\r(?!\n)", " ", standardised(sample, separator, quote)), strict=False)
 
 
 def _fit(records: list[list[str]]) -> float:

@@ -53,7 +53,7 @@ class Text:
 
     def __iter__(self) -> Iterator[str]:
         pieces, unfinished = self._decoded(), ""
-        text = next(pieces, "").lstrip("\ufeff")
+        text = next(pieces, "").lstrip("\ufeff").removeprefix("ï»¿")  # a byte-order mark, even one saved as Latin-1
         if "\0" in text[:4096].rstrip("\0") or text.startswith("\0"):
             raise ReadError("it holds binary data, not text; if it is text, name its encoding with --encoding")
         start = text[:65536]
