@@ -1,5 +1,6 @@
 """The `tablekin` command."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -154,6 +155,8 @@ def match(
 
 
 def main() -> None:
+    # A command makes many objects and few cycles, so the usual collections take time and free little.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows would otherwise refuse the relation symbols.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -15,7 +15,7 @@ from tablekin.reading.sources import Source, tables_of
 from tablekin.reading.table import RawTable
 
 # Large enough to spread the cost of each call over many columns, and small enough to stay in the CPU's cache.
-TASK_BYTES, TASK_SOURCES = 4_000_000, 200
+TASK_BYTES, TASK_SOURCES = 6_000_000, 200
 # Compressed files can hold far more than their size suggests.
 PROFILED_CELLS = 2_000_000
 # The version of a source that was out of reach. It equals no real one, so the next refresh tries again.

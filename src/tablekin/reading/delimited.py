@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -47,14 +48,14 @@ def parse_grid(data: bytes, separator: str, width: int) -> pl.DataFrame:
 
 def _grid(text: str, dialect: Dialect) -> pl.DataFrame:
     """Every record as a row of text, as wide as the widest."""
-    separator = dialect.separator
-    if dialect.quote != '"' or not quoting.is_standard(text, separator):
-        text = quoting.standardised(text, separator, dialect.quote)
-    try:
-        return parse_grid(text.encode(), separator, max(map(len, dialect.records)) or 1)
-    except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
-        records = csv.reader(io.StringIO(text.replace("\r", " ")), delimiter=separator)
-        return parse_grid(text.encode(), separator, max(map(len, records)))
+    separator, data = dialect.separator, text.encode()
+    if dialect.quote == '"' and quoting.is_standard(data, separator):
+        # A row wider than the first ones is refused, and is rare enough to pay for a second reading.
+        with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+            return parse_grid(data, separator, max(map(len, dialect.records)) or 1)
+    text = quoting.standardised(text, separator, dialect.quote)
+    records = csv.reader(io.StringIO(text.replace("\r", " ")), delimiter=separator)
+    return parse_grid(text.encode(), separator, max(map(len, records)) or 1)
 
 
 def _refuse_documents(text: str, dialect: Dialect, path: Path) -> None:

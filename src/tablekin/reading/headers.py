@@ -6,7 +6,7 @@ The first row is the header unless something speaks against it.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from tablekin.errors import ReadError
 from tablekin.reading.shapes import NUMERIC, VALUES, Body, Row, Shape, cell_at, filled, shape_of
@@ -28,8 +28,7 @@ class Header:
 
 def _is_labels(row: Row) -> bool:
     """Words or years, and nothing else."""
-    shapes = set(map(shape_of, row)) - {Shape.BLANK}
-    return bool(shapes) and shapes <= {Shape.WORD, Shape.YEAR}
+    return all(shape_of(cell) in (Shape.WORD, Shape.YEAR, Shape.BLANK) for cell in row) and bool(filled(row))
 
 
 def _stands_out(row: Row, body: Body, position: int) -> bool:
@@ -79,8 +78,8 @@ def _is_data(row: Row, body: Body) -> bool:
         return False
     if not any(shape in VALUES for shape in shapes):
         # Words alone are data only if most of them come again in their own columns.
-        others = [other for other in body.rows if cell_at(other, 0) != cell_at(row, 0) or other[1:] != row[1:]]
-        again = sum(any(row[at] in other[at : at + 1] for other in others) for at in filled(row)[:8])
+        columns = zip_longest(*(other[:8] for other in body.rows if other != row))
+        again = sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=False))
         return again >= 2 and again > min(len(row), 8) / 2 and not _heads(row, body)
     if _heads(row, body) or _is_scale(row, body):
         return False
@@ -151,6 +150,8 @@ def _continues(names: Row, row: Row, body: Body) -> bool:
     if len(body.rows) < 2 or not _is_labels(row):
         return False
     cells, named = filled(row), set(filled(names))
+    if len(cells) == len(named) == len(set(names)) == len(row) and not _heads(row, body):
+        return False
     gaps = {at for at in range(min(named), max(len(names), len(row))) if at not in named and any(body.column(at))}
     valued = [at for at in range(max(len(names), len(row))) if body.shape(at) in VALUES]
     leaves_room = any(not cell_at(row, at) and body.is_full(at) for at in named)
@@ -199,7 +200,7 @@ def _has_row_names(names: Row, body: Body) -> bool:
 
 
 def _found(rows: Sequence[Row]) -> Header:
-    used = [at for at, row in enumerate(rows) if any(map(str.strip, row))]
+    used = [at for at, row in enumerate(rows) if "".join(row[:1]).strip() or filled(row)]
     if not used:
         return Header(0, 0, ())
     # A file that went through pandas has `Unnamed: 3` for each blank beside its title.

@@ -3,16 +3,20 @@
 import re
 from functools import cache
 
-import polars as pl
+import numpy as np
 
 
-def is_standard(text: str, separator: str) -> bool:
-    """Whether every quote is where RFC 4180 allows one."""
-    if '"' not in text:
+def is_standard(data: bytes, separator: str) -> bool:
+    """Whether every quote is where RFC 4180 allows one: they open and close by turns, at the edges of fields."""
+    if b'"' not in data:
         return True
-    mark = rf"\x{ord(separator):02x}"
-    field = rf'(?:"(?:[^"]|"")*"\r?|[^"{mark}\n]*)'
-    return bool(pl.Series([text]).str.contains(rf"\A{field}(?:[{mark}\n]{field})*\z")[0])
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    is_edge = np.zeros(256, bool)
+    is_edge[list(f'{separator}"\r\n'.encode())] = True
+    # At either end of the data, the quote stands in for its own neighbour.
+    before, after = codes.take(quotes[::2] - 1, mode="clip"), codes.take(quotes[1::2] + 1, mode="clip")
+    return len(before) == len(after) and bool(is_edge[before].all() and is_edge[after].all())
 
 
 @cache
@@ -45,7 +49,7 @@ def standardised(text: str, separator: str, quote: str = '"') -> str:
 
 def end_of_records(text: str, separator: str) -> int:
     """Where the last whole record ends, in a piece that may stop inside a quoted field."""
-    if is_standard(text, separator):
+    if is_standard(text.encode(), separator):
         return len(text)
     mark = re.escape(separator)
     record = rf'(?:[^"\n]++|(?<![^{mark}\n])"(?:[^"]++|"")*+"|(?<=[^{mark}\n])")*+\n'

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 
 from tablekin.reading.styles import MISSING_AMONG_VALUES
 
@@ -38,7 +39,12 @@ NUMERIC = (Shape.YEAR, Shape.NUMBER)
 
 
 def shape_of(cell: str) -> Shape:
-    cell = cell[:200].strip().lower()
+    return _shape_of_start(cell[:200])
+
+
+@lru_cache(maxsize=4096)
+def _shape_of_start(cell: str) -> Shape:
+    cell = cell.strip().lower()
     if not cell:
         return Shape.BLANK
     if cell in _MARKS:
@@ -60,7 +66,7 @@ class Body:
     """Some rows of data, to compare another row with."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        self.rows = [row for row in rows if any(row)][:LOOKED_AT]
+        self.rows = list(islice(filter(any, rows), LOOKED_AT))
         self._shapes: dict[int, Shape] = {}
 
     def column(self, position: int) -> list[str]:

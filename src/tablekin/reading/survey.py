@@ -12,6 +12,7 @@ from tablekin.reading.styles import MISSING, MISSING_AMONG_VALUES, TRUTH
 
 # Beyond this a float cannot hold every whole number.
 LARGEST_EXACT = 2.0**53
+_LONGEST_MARK = max(len(mark.encode()) for mark in MISSING_AMONG_VALUES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,47 +61,57 @@ def _flags_of_plain_numbers(cells: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _flags_of_other_cells(cells: pl.Series) -> pl.DataFrame:
+def _flags_of_cells_with_digits(cells: pl.Series) -> pl.DataFrame:
     day_first, month_first = parse_dates(cells)
     read = pl.DataFrame(
         {"cell": cells, "day_first": day_first, "month_first": month_first}
         | {"point": parse_written(cells, "."), "comma": parse_written(cells, ",")}
-    ).with_columns(short=pl.col("cell").str.head(15).str.to_lowercase())
-    cell, short = pl.col("cell"), pl.col("short")
+    )
+    cell = pl.col("cell")
     return read.select(
         pl.col("point", "comma", "day_first", "month_first").is_not_null(),
-        missing=cell.is_in(MISSING),
-        missing_among_values=short.is_in(MISSING_AMONG_VALUES),
-        point_fractions=pl.col("point").is_not_null() & cell.str.contains(r"\.|[0-9]{16}|[eE]"),
-        comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|[0-9]{16}|[eE]"),
+        point_fractions=pl.col("point").is_not_null() & cell.str.contains(r"\.|[0-9]{16}|[0-9][eE][-+0-9]"),
+        comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|[0-9]{16}|[0-9][eE][-+0-9]"),
         either_mark=pl.col("point") != pl.col("comma"),
+        dollars=(pl.col("point") != pl.col("comma")) & cell.str.contains("[$£]"),
         either_order=pl.col("day_first") != pl.col("month_first"),
         day_first_starts=pl.col("day_first").dt.day() == 1,
         month_first_starts=pl.col("month_first").dt.day() == 1,
-        dollars=(pl.col("point") != pl.col("comma")) & cell.str.contains("[$£]"),
         with_time=cell.str.contains(":", literal=True),
-        truth=short.is_in(list(TRUTH)),
-        truth_letters=short.is_in([word for word in TRUTH if len(word) == 1]),
-        code_like=cell.str.contains(
-            r"^[A-Za-z_./#:-]*[0-9][0-9A-Za-z_./#:-]*$|^[A-Z]{2,3}$|^[A-Z0-9]{2,4} [0-9][A-Z]{2}$"
-        )
-        & ~cell.is_in(MISSING),
+        code_like=cell.str.contains(r"^[A-Za-z_./#:-]*[0-9][0-9A-Za-z_./#:-]*$|^[A-Z0-9]{2,4} [0-9][A-Z]{2}$"),
+    )
+
+
+def _flags_of_short_words(cells: pl.Series) -> pl.DataFrame:
+    cell, lower = pl.col("cell"), pl.col("lower")
+    return pl.DataFrame({"cell": cells, "lower": cells.str.to_lowercase()}).select(
+        missing=cell.is_in(MISSING),
+        missing_among_values=lower.is_in(MISSING_AMONG_VALUES),
+        truth=lower.is_in(list(TRUTH)),
+        truth_letters=lower.is_in([word for word in TRUTH if len(word) == 1]),
+        code_like=cell.str.contains("^[A-Z]{2,3}$") & (cell != "NA"),
         two_capitals=cell.str.contains("^[A-Z]{2}$") & (cell != "NA"),
-    ).fill_null(False)
+    )
 
 
 def count(cells: pl.DataFrame, columns: int) -> Counts:
     """Survey stacked cells: one row for each column, one entry for each field of `Survey`."""
-    cells = cells.with_columns(plain=parse_plain(cells["cell"]))
-    plain, others = cells.filter(pl.col("plain").is_not_null()), cells.filter(pl.col("plain").is_null())
     counts = np.zeros((columns, len(FIELDS)), np.int64)
+    counts[:, 0] = np.bincount(cells["column"].to_numpy(), cells["count"].to_numpy(), columns)
+    cells = cells.with_columns(plain=parse_plain(cells["cell"]))
+    is_plain = cells["plain"].is_not_null()
+    plain, others = cells.filter(is_plain), cells.filter(~is_plain)
+    has_digit = others["cell"].str.contains("[0-9]") & (others["cell"] != "#DIV/0!")
+    with_digits = others.filter(has_digit)
+    words = others.filter(~has_digit & (others["cell"].str.len_bytes() <= _LONGEST_MARK))
     for part, flags in (
         (plain, _flags_of_plain_numbers(plain)),
-        (others, _flags_of_other_cells(others["cell"])),
+        (with_digits, _flags_of_cells_with_digits(with_digits["cell"])),
+        (words, _flags_of_short_words(words["cell"])),
     ):
-        owners, weights = part["column"].to_numpy().astype(np.intp), part["count"].to_numpy()
-        counts[:, 0] += np.bincount(owners, weights, columns).astype(np.int64)
+        owners, weights = part["column"].to_numpy().astype(np.intp), part["count"].to_numpy().astype(np.float64)
         for flag in flags:
-            rows = flag.arg_true().to_numpy()
-            counts[:, FIELDS.index(flag.name)] += np.bincount(owners[rows], weights[rows], columns).astype(np.int64)
+            if flag.any():
+                rows = flag.arg_true().to_numpy()
+                counts[:, FIELDS.index(flag.name)] += np.bincount(owners[rows], weights[rows], columns).astype(np.int64)
     return counts
