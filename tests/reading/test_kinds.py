@@ -47,3 +47,27 @@ def test_frames_of_every_library_read_alike(make):
     table = tk.read(make(columns))
     assert table.kinds == {"n": "number", "t": "text", "d": "date", "b": "boolean"}
     assert table.frame.to_dict(as_series=False) == columns
+
+
+@pytest.mark.parametrize(
+    ("cells", "last", "note"),
+    [
+        (["1/1/2000", "2/1/2000", "3/1/2000"], date(2000, 3, 1), "month first"),
+        (["1/1/2000", "1/2/2000", "1/3/2000"], date(2000, 3, 1), "day first"),
+        (["980", "1,250"], 1250, "thousands mark, which is a guess"),
+        (["980", "1.250"], 1.25, "decimal mark, which is a guess"),
+        (["-", "unknown", "NA", "4"], 4, "2 of its cells"),
+        (["25/04/2023", "26/04/2023", "04/25/2023"], "04/25/2023", "mix day-first and month-first"),
+        ([*"123456789", "about 10"], "about 10", "only 9 of its 10 values are numbers"),
+    ],
+)
+def test_a_doubtful_reading_names_its_cause(cells, last, note):
+    table = tk.read(pl.DataFrame({"c": cells}))
+    assert table.frame["c"][-1] == last
+    assert note in table.notes[0]
+
+
+@pytest.mark.parametrize("columns", [{"c": ["$1,250"]}, {"c": ["1,250"], "d": ["0.5"]}])
+def test_a_number_that_other_evidence_settles_gets_no_note(columns):
+    table = tk.read(pl.DataFrame(columns))
+    assert (table.frame["c"][0], table.notes) == (1250, ())

@@ -39,9 +39,9 @@ def read_parquet(path: Path, options: Options) -> RawTable:
 
 def read_arrow(path: Path, options: Options) -> RawTable:
     with path.open("rb") as file:
-        if file.read(6) != b"ARROW1":
-            file.seek(0)
-            return RawTable("", simplified(pl.read_ipc_stream(file)))
+        is_stream = file.read(6) != b"ARROW1"
+    if is_stream:
+        return RawTable("", simplified(pl.read_ipc_stream(path.read_bytes())))
     return _of_scan(pl.scan_ipc(_literal(path), glob=False, hive_partitioning=False), options)
 
 

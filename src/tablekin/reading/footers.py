@@ -89,7 +89,7 @@ def _candidates(pieces: Pieces, last: int, summed: list[int], labels: list[int],
         for at in labels:
             labelled = piece.to_series(at).str.contains(_TOTAL).fill_null(False).to_numpy()
             # A word that this many rows have is a category.
-            if labelled.sum() <= min(piece.height / 2, MOST_SUBTOTALS):
+            if labelled.sum() <= min(piece.height / 2 + 5, MOST_SUBTOTALS):
                 is_candidate |= labelled
         terms = np.nan_to_num(values, posinf=0, neginf=0)
         sums = np.cumsum(np.concatenate([running[None], np.stack([terms, terms != 0], axis=1)]), axis=0)

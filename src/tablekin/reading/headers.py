@@ -119,7 +119,7 @@ def _overhangs(first: Row, rest: Sequence[Row]) -> bool:
     if not rest or len(rest[0]) >= len(first) or len(filled(rest[0])) < len(rest[0]) or not _is_labels(rest[0]):
         return False
     body = Body(rest[1:])
-    return all(len(row) == len(rest[0]) for row in body.rows) and _heads(rest[0], body)
+    return all(len(row) in (1, len(rest[0])) for row in body.rows) and _heads(rest[0], body)
 
 
 def _below_preamble(rows: Sequence[Row], start: int) -> int:
@@ -136,7 +136,7 @@ def _below_preamble(rows: Sequence[Row], start: int) -> int:
             body = Body(rows[at + 1 :])
             is_wider, heads = reach < min(body.reach, cells[-1] + 1), _heads(rows[at], body)
             is_slighter = len(cells) >= 2 * most or (most == 2 and seen < len(body.rows))
-            names_groups = at == start + 1 and most < reach and _is_labels(rows[start])
+            names_groups = at == start + 1 and (most < reach or cells[0] > 0) and _is_labels(rows[start])
             if not names_groups and ((is_wider and (heads or after_gap)) or (after_gap and heads and is_slighter)):
                 return at
         most, reach, seen = max(most, len(cells)), max(reach, cells[-1] + 1), seen + 1

@@ -4,9 +4,11 @@ import bz2
 import gzip
 import lzma
 import os
+import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +16,7 @@ from tablekin.reading import limits
 
 
 def _open_zstd(path: Path) -> Any:
-    import zstandard
-
-    return zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True)
+    return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd").open(path)
 
 
 UNPACKERS: dict[str, Callable[[Path], Any]] = {

@@ -61,9 +61,9 @@ def _fit(records: list[list[str]]) -> float:
     if width == 2 and not any(record[1] for record in records if len(record) > 1):
         return 0.4  # it only ends the lines
     if lengths[0] == 1 and agreeing > 2:
-        # Lines of a title say nothing against a table that is even below them.
-        start = lengths.index(width)
-        if lengths[start:].count(width) >= 0.9 * (len(lengths) - start):
+        # Titles and footnotes say nothing against a table that is even between them.
+        above, below = lengths.index(width), lengths[::-1].index(width)
+        if below <= agreeing >= 0.9 * (len(lengths) - above - below):
             return 0.75 * (1 - 0.3 / width)
     evenness = (agreeing + widths.total()) / (2 * len(lengths))
     header = 1.0 if lengths[0] == width else 0.8 if lengths[0] > 1 else 0.5

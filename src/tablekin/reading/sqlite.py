@@ -24,6 +24,8 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
         header = file.read(20)
     if not header.startswith(MAGIC):
         raise ReadError("it is not an SQLite database")
+    if path.stat().st_size % (int.from_bytes(header[16:18]) or 1):
+        raise ReadError("it is damaged (it ends in the middle of a page)")
     # Even a reader creates files beside a database in write-ahead mode, unless told that nobody is writing.
     is_at_rest = header[18:19] == b"\2" and not Path(f"{path.resolve()}-wal").exists()
     address = f"{path.absolute().as_uri()}?mode=ro&immutable={int(is_at_rest)}"

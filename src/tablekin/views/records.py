@@ -4,12 +4,13 @@ import csv
 import dataclasses
 import io
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any, get_args, get_type_hints
 
 Record = dict[str, Any]
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"(?!-[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?\Z)(?:\s*[=+\-@]|[\t\r])")
 
 
 def plain(value: Any) -> Any:
@@ -23,7 +24,8 @@ def plain(value: Any) -> Any:
 
 
 def to_json(records: list[Record]) -> str:
-    return json.dumps(records, indent=2, allow_nan=False)
+    """JSON has no infinity or NaN, so they become null."""
+    return json.dumps(json.loads(json.dumps(records), parse_constant=lambda _: None), indent=2)
 
 
 def _nested_fields(row_type: type) -> dict[str, list[str]]:
@@ -43,8 +45,15 @@ def _flattened(record: Record, nested: dict[str, list[str]]) -> Iterator[list[An
 
 
 def _csv_cell(value: Any) -> Any:
-    text = "; ".join(value) if isinstance(value, list) else value
-    return f"'{text}" if isinstance(text, str) and text.startswith(_FORMULA_STARTS) else text
+    text = "; ".join(map(str, value)) if isinstance(value, list) else value
+    return f"'{text}" if isinstance(text, str) and _FORMULA.match(text) else text
+
+
+def csv_line(cells: Iterable[Any]) -> str:
+    output = io.StringIO()
+    # The default line end makes the writer quote a lone carriage return too, which would else start a row.
+    csv.writer(output).writerow(map(_csv_cell, cells))
+    return output.getvalue().removesuffix("\r\n") + "\n"
 
 
 def to_csv(records: list[Record], row_type: type) -> str:
@@ -52,8 +61,5 @@ def to_csv(records: list[Record], row_type: type) -> str:
     nested = _nested_fields(row_type)
     header = [name for name in get_type_hints(row_type) if name not in nested]
     header += [f"{outer}.{name}" for outer, names in nested.items() for name in names]
-    output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(map(_csv_cell, row) for record in records for row in _flattened(record, nested))
-    return output.getvalue()
+    rows = [header, *(row for record in records for row in _flattened(record, nested))]
+    return "".join(map(csv_line, rows))

@@ -1,0 +1,115 @@
+"""Against moto's S3 server, on loopback and with made-up keys."""
+
+import gzip
+import io
+import os
+import socket
+import uuid
+
+import boto3
+import deltalake
+import polars as pl
+import pyarrow
+import pytest
+from moto.server import ThreadedMotoServer
+
+import tablekin as tk
+from tablekin.reading import buckets
+
+KEY, SECRET = "made-up-key", "made-up-secret"
+CSV = b"town,rent\nAshenford,900\nElderford,1200\n"
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
+
+
+@pytest.fixture(scope="module")
+def endpoint():
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    server.stop()
+
+
+@pytest.fixture
+def bucket(endpoint, monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("AWS_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name, value in {
+        "ACCESS_KEY_ID": KEY,
+        "SECRET_ACCESS_KEY": SECRET,
+        "DEFAULT_REGION": "us-east-1",
+        "ENDPOINT_URL": endpoint,
+        "CONFIG_FILE": tmp_path / "config",
+        "SHARED_CREDENTIALS_FILE": tmp_path / "credentials",
+        # Should a client ever miss its keys, it must not look for a cloud's metadata service.
+        "EC2_METADATA_DISABLED": "true",
+        "METADATA_ENDPOINT": endpoint,
+        "EC2_METADATA_SERVICE_ENDPOINT": endpoint,
+    }.items():
+        monkeypatch.setenv(f"AWS_{name}", str(value))
+    monkeypatch.setitem(buckets.RETRIES, "max_retries", 0)
+    return boto3.Session().resource("s3").create_bucket(Bucket=f"lake-{uuid.uuid4().hex}")
+
+
+def statuses(address):
+    return {row.table: (row.status, row.rows) for row in tk.Lake(address).index()}
+
+
+def test_a_bucket_is_indexed_refreshed_and_searched(bucket):
+    parquet = io.BytesIO()
+    pl.read_csv(CSV).write_parquet(parquet)
+    objects = {"a b#1.csv": CSV, "2024/b.csv.gz": gzip.compress(CSV), "skip.csv": CSV, "empty/": b""}
+    objects |= {f"hive/year={year}/part-0.parquet": parquet.getvalue() for year in (2023, 2024)}
+    for key, data in (objects | {"tablekin.toml": b"exclude = ['skip.csv']"}).items():
+        bucket.put_object(Key=f"data/{key}", Body=data)
+    bucket.put_object(Key="data-beside/c.csv", Body=CSV)
+    address = f"s3://{bucket.name}/data"
+    assert statuses(address) == {"a b#1.csv": ("indexed", 2), "2024/b.csv.gz": ("indexed", 2), "hive": ("indexed", 4)}
+    bucket.put_object(Key="data/a b#1.csv", Body=CSV + b"Gorseford,700\n")
+    bucket.Object("data/2024/b.csv.gz").delete()
+    assert statuses(address) == {"a b#1.csv": ("indexed", 3), "hive": ("unchanged", 4)}
+    assert tk.read(f"{address}/a b#1.csv").frame["rent"].to_list() == [900, 1200, 700]
+    lake = tk.Lake(address)
+    assert [hit.table for hit in lake.search(f"{address}/a b#1.csv")] == ["hive"]
+    assert not any(SECRET.encode() in path.read_bytes() for path in lake.store.iterdir())
+
+
+def test_a_listing_of_several_pages_is_followed(bucket):
+    from moto.s3.models import s3_backends
+
+    backend = s3_backends["123456789012"]["aws"]
+    for number in range(1100):
+        backend.put_object(bucket.name, f"picture-{number}.png", b"")
+    bucket.put_object(Key="z.csv", Body=CSV)
+    assert statuses(f"s3://{bucket.name}") == {"z.csv": ("indexed", 2)}
+
+
+def test_keys_come_from_a_profile(bucket, monkeypatch, tmp_path):
+    (tmp_path / "credentials").write_text(f"[work]\naws_access_key_id = {KEY}\naws_secret_access_key = {SECRET}\n")
+    bucket.put_object(Key="a.csv", Body=CSV)
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    monkeypatch.setenv("AWS_PROFILE", "work")
+    assert buckets._configuration()["aws_secret_access_key"] == SECRET
+    assert tk.read(f"s3://{bucket.name}/a.csv").frame.height == 2
+
+
+def test_a_delta_table_in_a_bucket(bucket, folder):
+    for numbers in ([1, 2, 3], [4, 5]):
+        deltalake.write_deltalake(str(folder), pyarrow.table({"n": numbers}), mode="overwrite")
+    for path in filter(os.path.isfile, folder.rglob("*")):
+        bucket.put_object(Key=f"sales/{path.relative_to(folder).as_posix()}", Body=path.read_bytes())
+    assert tk.read(f"s3://{bucket.name}/sales").frame["n"].to_list() == [4, 5]
+
+
+def test_a_store_out_of_reach_leaves_the_index(bucket, monkeypatch):
+    bucket.put_object(Key="a.csv", Body=CSV)
+    address = f"s3://{bucket.name}"
+    statuses(address)
+    with pytest.raises(tk.ReadError, match="NoSuchBucket"):
+        statuses(f"{address}-not")
+    with socket.socket() as unanswered, monkeypatch.context() as patch:
+        unanswered.bind(("127.0.0.1", 0))
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{unanswered.getsockname()[1]}")
+        with pytest.raises(tk.ReadError, match="Cannot list s3://"):
+            statuses(address)
+    assert statuses(address) == {"a.csv": ("unchanged", 2)}

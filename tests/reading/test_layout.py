@@ -1,0 +1,123 @@
+import pytest
+
+BODY = "Ash,10,1.5\nBeech,20,2.5\nCedar,40,4.0\n"
+ROWS = [("Ash", 10, 1.5), ("Beech", 20, 2.5), ("Cedar", 40, 4.0)]
+NAMES = ["town", "shops", "area"]
+TABLE = "town,shops,area\n" + BODY
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Shops by town\n",
+        "\n\nShops by town,,\n,,\n",
+        "# exported, with commas, of its own\n# and more\n",
+        "Author:,Ann\nDate:,2024-01-02\n",
+        "Report,Shops\n\n",
+        "Shops by town,Unnamed: 1,Unnamed: 2\n",
+        "Printed on Monday, 3 March, by Ann, in Leeds\n",
+        "".join(f"Line {n} of a long preface\n" for n in range(50)),
+    ],
+)
+@pytest.mark.parametrize(
+    "below",
+    ["", "Total,70,8\n", ",70,8.0\n", "\nSource: a survey\n", "Grand total,70,\n,,\nFigures are not yet final,,\n"],
+)
+def test_the_table_is_found_between_titles_and_footers(read_text, above, below):
+    table = read_text(above + TABLE + below)
+    assert (table.frame.columns, table.frame.rows()) == (NAMES, ROWS)
+    assert table.layout.header_row == above.count("\n") + 1
+    assert len(table.notes) >= 1 + bool(below)
+
+
+@pytest.mark.parametrize(
+    "last", ["Total Fitness,12,3.5", "Total,71,9.9", "Dale,70,8.0", "Dale,,", "\nDale,,", ",5,0.5", "Notes Corner,,"]
+)
+def test_a_row_that_only_looks_like_a_footer_is_kept(read_text, last):
+    assert read_text(f"{TABLE}{last}\n").frame.height == 4
+
+
+def test_subtotals_go_with_their_grand_total(read_text):
+    text = "town,sales\na,1.5\nb,2.5\nNorth total,4\nTotal Fitness,9\nd,1\nSouth total,10\nGrand total,14\n"
+    assert read_text(text).frame["town"].to_list() == ["a", "b", "Total Fitness", "d"]
+
+
+def test_total_as_a_category_of_a_long_table_is_kept(read_text):
+    text = "year,sex,n\n" + "".join(f"{year},f,2\n{year},m,3\n{year},Total,5\n" for year in (2020, 2021))
+    assert read_text(text).frame.height == 6
+
+
+def test_a_total_with_decimal_commas_is_found(read_text):
+    assert read_text("Ort;Wert\na;1.000,50\nb;2,25\nSumme;1.002,75\n").frame["Wert"].to_list() == [1000.5, 2.25]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("town,2019,2020\n", ["town", "2019", "2020"]),
+        (",shops,area\n", ["column_1", "shops", "area"]),
+        ("#,shops,area\n", ["#", "shops", "area"]),
+        ("0,1,2\n", ["0", "1", "2"]),
+        ("town,2020-01-01,2020-02-01\n", ["town", "2020-01-01", "2020-02-01"]),
+        ("shops,area\n", ["column_1", "shops", "area"]),
+        ("town,Size,\n,shops,area\n", ["town", "Size shops", "Size area"]),
+        ("town,Sales,\n,2019,2020\n", ["town", "Sales 2019", "Sales 2020"]),
+        ("town,shops,area\n,(count),(km²)\n", ["town", "shops (count)", "area (km²)"]),
+        ("", ["column_1", "column_2", "column_3"]),
+        ("Shops in the three towns\n\n", ["column_1", "column_2", "column_3"]),
+        ("sep=,\ntown,shops,area\n", NAMES),
+    ],
+)
+def test_headers_of_every_shape(read_text, header, names):
+    frame = read_text(header + BODY).frame
+    assert (frame.columns, frame.rows()) == (names, ROWS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,city\nAnn,Leeds\nBob,York\n",
+        ",city\nAnn,Leeds\nBob,York\n",
+        "name,city\nAnn,\nBob,York\n",
+        "name,age\nAnn,unknown\nBob,41\n",
+        "name\nAnn\nBob\n",
+        "colour,uses\n#ff0000,3\n#00ff00,4\n",
+        "x^2,y\n1,2\n4,3\n",
+    ],
+)
+def test_a_clean_files_first_row_is_its_header(read_text, text):
+    table = read_text(text)
+    assert (table.layout.header_row, table.frame.height) == (1, 2)
+
+
+def test_blank_margins_and_repeated_headers_are_left_out(read_text):
+    lines = [f",{line}," for line in (TABLE + ' ,"",\n' + TABLE).splitlines()]
+    table = read_text("\n".join(lines))
+    assert (table.frame.columns, table.frame.rows()) == (NAMES, ROWS * 2)
+    assert "repeating the header" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [("Wert\n1,5\n2,25\n", [1.5, 2.25]), ("city\nIthaca, NY\nTroy, NY\n", ["Ithaca, NY", "Troy, NY"])],
+)
+def test_commas_in_a_single_column_are_not_separators(read_text, text, values):
+    assert read_text(text).frame.to_dict(as_series=False) == {text.split()[0]: values}
+
+
+@pytest.mark.parametrize(
+    ("line", "cell"),
+    [
+        ('1,"say \\"hi\\", twice",x', 'say "hi", twice'),
+        ('1,"say "hi" twice",x', 'say "hi" twice'),
+        ('1, "one, two", x', "one, two"),
+        ('1,"never closed,x', '"never closed'),
+        ('1,"Big" Jim,x', '"Big" Jim'),
+    ],
+)
+def test_odd_quotes_swallow_nothing(read_text, line, cell):
+    assert read_text(f'id,text,tag\n{line}\n2,"plain",y\n').frame.rows() == [(1, cell, "x"), (2, "plain", "y")]
+
+
+def test_single_quotes(read_text):
+    assert read_text("'id','text'\n1,'a, b'\n2,'it''s'\n").frame.rows() == [(1, "a, b"), (2, "it's")]
