@@ -4,6 +4,8 @@ import gzip
 import io
 import os
 import socket
+import subprocess
+import sys
 import uuid
 
 import boto3
@@ -11,22 +13,30 @@ import deltalake
 import polars as pl
 import pyarrow
 import pytest
-from moto.server import ThreadedMotoServer
 
 import tablekin as tk
 from tablekin.reading import buckets
 
 KEY, SECRET = "made-up-key", "made-up-secret"
 CSV = b"town,rent\nAshenford,900\nElderford,1200\n"
-pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
+PAGE = 3
+SERVER = """
+import sys
+from moto.server import ThreadedMotoServer
+server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+server.start()
+print(server.get_host_and_port()[1], flush=True)
+sys.stdin.read()
+"""
 
 
 @pytest.fixture(scope="module")
 def endpoint():
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
+    """In a process of its own, since deltalake keeps the interpreter's lock while it waits for an answer."""
+    environment = os.environ | {"MOTO_S3_DEFAULT_MAX_KEYS": str(PAGE), "AWS_EC2_METADATA_DISABLED": "true"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", SERVER], env=environment, text=True, **pipes) as server:
+        yield f"http://127.0.0.1:{int(server.stdout.readline())}"
 
 
 @pytest.fixture
@@ -47,7 +57,9 @@ def bucket(endpoint, monkeypatch, tmp_path):
     }.items():
         monkeypatch.setenv(f"AWS_{name}", str(value))
     monkeypatch.setitem(buckets.RETRIES, "max_retries", 0)
-    return boto3.Session().resource("s3").create_bucket(Bucket=f"lake-{uuid.uuid4().hex}")
+    s3 = boto3.Session().resource("s3")
+    yield s3.create_bucket(Bucket=f"lake-{uuid.uuid4().hex}")
+    s3.meta.client.close()
 
 
 def statuses(address):
@@ -74,13 +86,10 @@ def test_a_bucket_is_indexed_refreshed_and_searched(bucket):
 
 
 def test_a_listing_of_several_pages_is_followed(bucket):
-    from moto.s3.models import s3_backends
-
-    backend = s3_backends["123456789012"]["aws"]
-    for number in range(1100):
-        backend.put_object(bucket.name, f"picture-{number}.png", b"")
-    bucket.put_object(Key="z.csv", Body=CSV)
-    assert statuses(f"s3://{bucket.name}") == {"z.csv": ("indexed", 2)}
+    names = [f"t{number}.csv" for number in range(3 * PAGE + 1)]
+    for name in names:
+        bucket.put_object(Key=name, Body=CSV)
+    assert list(statuses(f"s3://{bucket.name}")) == names
 
 
 def test_keys_come_from_a_profile(bucket, monkeypatch, tmp_path):

@@ -20,10 +20,11 @@ import pytest
 import xlsxwriter
 
 import tablekin as tk
-from tablekin.reading import limits
+from tablekin.reading import buckets, limits
 from tablekin.reading.inputs import open_input, open_lake_tables
 
 FRAME = pl.DataFrame({"town": ["Ash", "Beech", "Cedar"], "zip": ["007", "010", "120"], "area": [1.125, None, 4.5]})
+DUMMY_KEYS = {"aws_access_key_id": "made-up", "aws_secret_access_key": "made-up"}
 CSV = FRAME.write_csv().encode()
 
 
@@ -198,7 +199,7 @@ def test_only_the_current_version_of_a_delta_table_counts(folder, small_pieces):
     ("module", "name", "extra"),
     [
         ("deltalake", "{}", "delta"),
-        ("obstore.exceptions", "s3://lake/a.csv", "s3"),
+        ("obstore.store", "s3://lake/a.csv", "s3"),
         ("psycopg", "postgres:///#t", "postgres"),
     ],
 )
@@ -206,6 +207,7 @@ def test_a_missing_extra_is_named(folder, monkeypatch, module, name, extra):
     (folder / "_delta_log").mkdir()
     (folder / "_delta_log/0.json").touch()
     monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.setattr(buckets, "_configuration", lambda: {"aws_endpoint": "http://127.0.0.1:1"} | DUMMY_KEYS)
     with pytest.raises(tk.ReadError, match=rf"pip install 'tablekin\[{extra}\]'"):
         tk.read(name.format(folder))
 

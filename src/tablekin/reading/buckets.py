@@ -11,16 +11,15 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from tablekin.errors import UnavailableError, UsageError
+from tablekin.errors import UsageError
 from tablekin.reading import files, listing, settings
-from tablekin.reading.failures import extra, first_line
+from tablekin.reading.failures import S3_KEYS, extra, from_store
 from tablekin.reading.listing import File
 from tablekin.reading.packing import Scratch
 from tablekin.reading.sources import Source
 from tablekin.reading.table import Opener
 
 RETRIES = {"max_retries": 3, "retry_timeout": timedelta(seconds=20)}
-_KEYS = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
 
 
 def _profile() -> dict[str, str]:
@@ -40,8 +39,8 @@ def _profile() -> dict[str, str]:
 def _configuration() -> dict[str, str]:
     profile = _profile()
     environment = {name.lower(): value for name, value in os.environ.items() if name.startswith("AWS_") and value}
-    keys = environment if _KEYS[0] in environment else profile
-    stated = {key: keys.get(key) for key in _KEYS} | {
+    keys = environment if S3_KEYS[0] in environment else profile
+    stated = {key: keys.get(key) for key in S3_KEYS} | {
         "aws_region": environment.get("aws_region") or environment.get("aws_default_region") or profile.get("region"),
         "aws_endpoint": environment.get("aws_endpoint_url_s3")
         or environment.get("aws_endpoint_url")
@@ -84,16 +83,8 @@ class Bucket:
     @contextmanager
     def _connected(self) -> Iterator[Any]:
         configuration = _configuration()
-        exceptions = extra("obstore.exceptions", "s3")
-        try:
+        with from_store(configuration):
             yield _client(self.bucket, tuple(configuration.items()))
-        except (exceptions.BaseError, OSError, ValueError) as error:
-            # A store's answer may quote the request with its keys, so only its code is passed on.
-            code = re.search(r"<Code>(\w+)</Code>", str(error))
-            reason = f"the store answered {code[1]}" if code else first_line(error)
-            for secret in filter(None, map(configuration.get, _KEYS)):
-                reason = reason.replace(secret, "***")
-            raise UnavailableError(reason) from None
 
     def _fetch(self, scratch: Scratch, key: str) -> Path:
         with self._connected() as client:

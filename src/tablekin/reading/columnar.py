@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from tablekin.reading import limits
-from tablekin.reading.failures import extra
+from tablekin.reading.failures import extra, from_store
 from tablekin.reading.frames import simplified
 from tablekin.reading.table import Options, RawTable
 
@@ -71,11 +71,13 @@ def _regrouped(empty: pl.DataFrame, batches: Iterable[pl.DataFrame]) -> Iterator
 def read_delta(address: str, storage: dict[str, str] | None, options: Options) -> RawTable:
     """The current version, without the files and rows that it has deleted."""
     deltalake = extra("deltalake", "delta")
-    table = deltalake.DeltaTable(address, storage_options=storage)
+    with from_store(storage or {}):
+        table = deltalake.DeltaTable(address, storage_options=storage)
 
     def pieces() -> Iterator[pl.DataFrame]:
-        query = deltalake.QueryBuilder().register("delta", table)
-        empty = pl.DataFrame(query.execute("select * from delta limit 0").read_all())
-        return map(simplified, _regrouped(empty, map(pl.DataFrame, query.execute("select * from delta"))))
+        with from_store(storage or {}):
+            query = deltalake.QueryBuilder().register("delta", table)
+            empty = pl.DataFrame(query.execute("select * from delta limit 0").read_all())
+            yield from map(simplified, _regrouped(empty, map(pl.DataFrame, query.execute("select * from delta"))))
 
     return RawTable.of_pieces(pieces, options)

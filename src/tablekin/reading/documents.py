@@ -134,7 +134,10 @@ def read_json(path: Path, options: Options) -> RawTable:
     if first_line.startswith("{") and first_line.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return read_json_lines(path, options)
     limits.check(path.stat().st_size, limits.DOCUMENT_BYTES, "bytes in a JSON document (JSON Lines has none)")
-    document = json.loads("".join(text))
+    try:
+        document = json.loads("".join(text))
+    except json.JSONDecodeError as error:
+        raise ReadError(f"it is not valid JSON ({error})") from error
     rows, notes = _rows_of_object(document) if isinstance(document, dict) else (document, ())
     if not isinstance(rows, list):
         raise NoTableError("it holds no list of JSON records")

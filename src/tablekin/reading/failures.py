@@ -1,7 +1,8 @@
 """Turn whatever a parser raises into a reason that a person can act on."""
 
 import errno
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
@@ -10,6 +11,8 @@ import polars as pl
 
 from tablekin.errors import ReadError, TablekinError, UnavailableError
 from tablekin.reading import limits
+
+S3_KEYS = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
 
 
 def first_line(error: BaseException) -> str:
@@ -32,6 +35,21 @@ def explained() -> Iterator[None]:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise UnavailableError((error.strerror or first_line(error)).lower()) from error
         raise ReadError(f"it is damaged ({first_line(error)})") from error
+
+
+@contextmanager
+def from_store(storage: Mapping[str, str]) -> Iterator[None]:
+    """A store's answer may quote the request with its keys, so only its code is passed on."""
+    try:
+        yield
+    except TablekinError:
+        raise
+    except Exception as error:  # deltalake raises the base class itself
+        reason = str(error)
+        for secret in filter(None, map(storage.get, S3_KEYS)):
+            reason = reason.replace(secret, "***")
+        code = re.search(r"<Code>(\w+)</Code>", reason)
+        raise UnavailableError(f"the store answered {code[1]}" if code else first_line(Exception(reason))) from None
 
 
 def extra(module: str, name: str) -> ModuleType:

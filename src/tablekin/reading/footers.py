@@ -15,7 +15,7 @@ from tablekin.reading.table import Pieces
 SUMMED_COLUMNS, MOST_SUBTOTALS = 12, 2000
 _NOTE = re.compile(
     r"(?:(?:foot)?notes?|(?:data )?sources?|quelle|fuente|key|legend|n\.?b\.?|(?:last )?updated)(?: ?\d+)?\s*(?::|$)"
-    r"|[*†‡©]|# |[(\[](?:\d\d?|[a-z])[)\]] |copyright |end of |\(?\d+ (?:rows?|records?)\b"
+    r"|[*†‡©]|# |```|[(\[](?:\d\d?|[a-z])[)\]] |copyright |end of |\(?\d+ (?:rows?|records?)\b"
     r"|(?:report )?(?:generated|exported|printed|downloaded|extracted) (?:on|at|by|from)\b",
     re.IGNORECASE,
 )

@@ -1,11 +1,15 @@
 """Turn a file's bytes into text, a piece at a time."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from tablekin.errors import ReadError
 from tablekin.reading import limits
+
+SAMPLE = 2048
+_CONTROLS = re.compile("[\x00\x02-\x08\x0e-\x19]")
 
 
 def _encoding_of(data: bytes) -> str:
@@ -54,9 +58,10 @@ class Text:
     def __iter__(self) -> Iterator[str]:
         pieces, unfinished = self._decoded(), ""
         text = next(pieces, "").lstrip("\ufeff").removeprefix("ï»¿")  # a byte-order mark, even one saved as Latin-1
-        if "\0" in text[:4096].rstrip("\0") or text.startswith("\0"):
+        start = text[:SAMPLE]
+        if len(_CONTROLS.findall(start)) > max(1, len(start) / 50):
             raise ReadError("it holds binary data, not text; if it is text, name its encoding with --encoding")
-        start = text[:65536]
+        start = text[: 32 * SAMPLE]
         ends_with_return = start.count("\r") > 2 * start.count("\n")
         for following in pieces:
             text = unfinished + (text.replace("\r", "\n") if ends_with_return else text)
