@@ -14,6 +14,7 @@ TABLE = "town,shops,area\n" + BODY
         "# exported, with commas, of its own\n# and more\n",
         "Author:,Ann\nDate:,2024-01-02\n",
         "Report,Shops\n\n",
+        "Report,,2024-01-02\n",
         "Shops by town,Unnamed: 1,Unnamed: 2\n",
         "Printed on Monday, 3 March, by Ann, in Leeds\n",
         "".join(f"Line {n} of a long preface\n" for n in range(50)),
@@ -65,6 +66,8 @@ def test_a_total_with_decimal_commas_is_found(read_text):
         ("town,shops,area\n,(count),(km²)\n", ["town", "shops (count)", "area (km²)"]),
         ("", ["column_1", "column_2", "column_3"]),
         ("Shops in the three towns\n\n", ["column_1", "column_2", "column_3"]),
+        ("town,shops,area\nname,count,km2\n", ["town name", "shops count", "area km2"]),
+        ("town,shops,area\n----,-----,----\n", NAMES),
         ("sep=,\ntown,shops,area\n", NAMES),
     ],
 )
@@ -121,3 +124,33 @@ def test_odd_quotes_swallow_nothing(read_text, line, cell):
 
 def test_single_quotes(read_text):
     assert read_text("'id','text'\n1,'a, b'\n2,'it''s'\n").frame.rows() == [(1, "a, b"), (2, "it's")]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "Total,70,8\nAverage,23.3,2.67\n",
+        "Total:,70,8\n1 With kiosks\n2 Estimated\n",
+        "\n1,Includes kiosks and market stalls\n",
+        "\nPrinted,2024-01-02\n",
+        "Counted by the finance team in early March\n",
+    ],
+)
+def test_means_and_unmarked_footnotes_are_left_out(read_text, below):
+    assert read_text(TABLE + below).frame.rows() == ROWS
+
+
+def test_a_short_table_is_not_the_title_of_the_next(read_text):
+    assert read_text("name,score\nAnn,1\nBob,2\n\npet,age\nCy,4\nDi,5\nEd,7\nFo,9\n").frame.row(0) == ("Ann", "1")
+
+
+def test_numbers_lined_up_with_spaces(read_text):
+    assert read_text("  x   y\r\n1.5   2 \r\n3.5  14\r\n").frame.to_dict(as_series=False) == {
+        "x": [1.5, 3.5],
+        "y": [2, 14],
+    }
+    assert read_text("net sales\n1 250\n12 400\n").frame["net sales"].to_list() == [1250, 12400]
+
+
+def test_codes_that_a_spreadsheet_would_spoil(read_text):
+    assert read_text('zip,phone\n="00123",+447700900123\n').frame.rows() == [("00123", "+447700900123")]

@@ -13,7 +13,7 @@ import polars as pl
 from tablekin.errors import ReadError
 from tablekin.reading import limits, quoting
 from tablekin.reading.grids import table_in
-from tablekin.reading.separators import NO_SEPARATOR, Dialect, find_dialect, without_declaration
+from tablekin.reading.separators import NO_SEPARATOR, Dialect, find_dialect, squeezed, without_declaration
 from tablekin.reading.table import Options, RawTable
 from tablekin.reading.text import Text
 
@@ -48,6 +48,7 @@ def parse_grid(data: bytes, separator: str, width: int) -> pl.DataFrame:
 
 def _grid(text: str, dialect: Dialect) -> pl.DataFrame:
     """Every record as a row of text, as wide as the widest."""
+    text = squeezed(text) if dialect.separator == " " else text
     separator, data = dialect.separator, text.encode()
     if dialect.quote == '"' and quoting.is_standard(data, separator):
         # A row wider than the first ones is refused, and is rare enough to pay for a second reading.

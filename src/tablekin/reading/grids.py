@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from tablekin.errors import ReadError
-from tablekin.reading import footers
+from tablekin.reading.footnotes import count_footnotes
 from tablekin.reading.headers import Header, find_header
 from tablekin.reading.shapes import Body, Row, filled
 from tablekin.reading.table import Layout, Options, Pieces, RawTable, unique_names
+from tablekin.reading.totals import find_totals, is_total, is_unlabelled
 from tablekin.reading.wording import left_out
 
 TAIL_ROWS = 60
@@ -102,16 +103,16 @@ def _footer(body: Pieces, extent: _Extent, sample: Body) -> tuple[int, dict[int,
             used = grid.select(pl.any_horizontal(pl.all().str.strip_chars() != "").arg_true().max()).item() or 0
             end, grid = end - grid.height + used + 1, grid.head(used + 1)
         tail = rows_of(grid.tail(TAIL_ROWS))
-        count = footers.count_footnotes(tail, sample)
+        count = count_footnotes(tail, sample)
         if count:
             notes.append(left_out([row for row in tail[-count:] if filled(row)], "of notes below the table"))
         while count < len(tail) - 1 and not filled(tail[-count - 1]):
             count += 1
         end, last_row = end - count, tail[-count - 1]
-    is_labelled = footers.is_total(last_row)
-    if not (is_labelled or footers.is_unlabelled(last_row, Body(sample.rows[:-1]))):
+    is_labelled = is_total(last_row)
+    if not (is_labelled or is_unlabelled(last_row, Body(sample.rows[:-1]))):
         return end, {}, notes
-    totals = footers.find_totals(lambda: (_widened(piece, len(last_row)) for piece in body()), end - 1, last_row)
+    totals = find_totals(lambda: (_widened(piece, len(last_row)) for piece in body()), end - 1, last_row)
     if totals:
         notes.insert(0, left_out(list(totals.values()), "of totals"))
     elif is_labelled and last_row[filled(last_row)[0]].strip(" :").lower() in ("total", "totals", "grand total"):

@@ -13,7 +13,11 @@ from tablekin.reading.shapes import NUMERIC, VALUES, Body, Row, Shape, cell_at, 
 from tablekin.reading.wording import left_out
 
 TALLEST_HEADER, LONGEST_PREAMBLE = 4, 60
-_UNIT = re.compile(r"[(\[].*[)\]]|[%£$€]")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%£$€].{0,4}|°[CF]?|deg ?\w?|count|number|no\.|percent|years|days|hours|min|[mµ]?s|h|USD|EUR|GBP"
+    r"|(?:[kcmµ]?m|[kmµ]?g|m?[lL]|ft|lbs?|ha|tonnes)[23²³]?(?:/\w+)?|[kM]?(?:Wh?|Hz|Pa)|hPa|ppm"
+)
+_RULE = re.compile(r"[-=_:+ ]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,8 +119,11 @@ def _below_titles(rows: Sequence[Row], used: list[int]) -> int:
 
 
 def _overhangs(first: Row, rest: Sequence[Row]) -> bool:
-    """A sentence with commas in it, over a header that fits the table exactly."""
-    if not rest or len(rest[0]) >= len(first) or len(filled(rest[0])) < len(rest[0]) or not _is_labels(rest[0]):
+    """A sentence with commas in it, or a title with its date, over a header that needs no help."""
+    if not rest or len(set(rest[0]) - {""}) < len(rest[0]) or not _is_labels(rest[0]):
+        return False
+    is_dated = len(filled(first)) == 2 < len(first) and bool(first[0]) and not _is_labels(first)
+    if len(rest[0]) >= len(first) and not is_dated:
         return False
     body = Body(rest[1:])
     return all(len(row) in (1, len(rest[0])) for row in body.rows) and _heads(rest[0], body)
@@ -135,7 +142,8 @@ def _below_preamble(rows: Sequence[Row], start: int) -> int:
         if at > start and len(cells) >= most and (after_gap or cells[-1] >= reach) and _is_labels(rows[at]):
             body = Body(rows[at + 1 :])
             is_wider, heads = reach < min(body.reach, cells[-1] + 1), _heads(rows[at], body)
-            is_slighter = len(cells) >= 2 * most or (most == 2 and seen < len(body.rows))
+            is_table = seen > 2 and _heads(rows[start], Body(rows[start + 1 : at]))
+            is_slighter = len(cells) >= 2 * most or (most == 2 and seen < len(body.rows) and not is_table)
             names_groups = at == start + 1 and (most < reach or cells[0] > 0) and _is_labels(rows[start])
             if not names_groups and ((is_wider and (heads or after_gap)) or (after_gap and heads and is_slighter)):
                 return at
@@ -147,7 +155,7 @@ def _below_preamble(rows: Sequence[Row], start: int) -> int:
 
 def _continues(names: Row, row: Row, body: Body) -> bool:
     """Whether a row completes the names above it, as the parts of a group or as units."""
-    if len(body.rows) < 2 or not _is_labels(row):
+    if not _is_labels(row):
         return False
     cells, named = filled(row), set(filled(names))
     if len(cells) == len(named) == len(set(names)) == len(row) and not _heads(row, body):
@@ -155,8 +163,12 @@ def _continues(names: Row, row: Row, body: Body) -> bool:
     gaps = {at for at in range(min(named), max(len(names), len(row))) if at not in named and any(body.column(at))}
     valued = [at for at in range(max(len(names), len(row))) if body.shape(at) in VALUES]
     leaves_room = any(not cell_at(row, at) and body.is_full(at) for at in named)
-    if all(_UNIT.fullmatch(row[at].strip()) for at in cells) and _heads(row, body):
+    units = [at for at in cells if _UNIT.fullmatch(row[at].strip())]
+    over_values = [at for at in valued if at in cells]
+    if over_values and set(over_values) <= set(units) and (len(over_values) > 1 or units == cells):
         return True
+    if len(body.rows) < 2:
+        return False
     if _names_periods(row, body):
         return bool(gaps) or len({names[at] for at in named}) < len(named)
     if not valued or any(shape_of(row[at]) is Shape.YEAR for at in cells):
@@ -181,7 +193,11 @@ def _joined(upper: Row, lower: Row) -> list[str]:
 def _stacked(rows: Sequence[Row], start: int) -> Header:
     names, end = rows[start], start + 1
     for at in range(start + 1, min(len(rows), start + TALLEST_HEADER)):
-        if any(rows[at]):
+        text = "".join(rows[at])
+        if at == end and _RULE.fullmatch(text) and (len(filled(rows[at])) > 1 or "---" in text):
+            note = f"Left out row {at + 1}, which only underlines the header."
+            return Header(start, at + 1, names, (note,))
+        if text:
             if not (_is_labels(rows[at]) and _continues(names, rows[at], Body(rows[at + 1 :]))):
                 break
             names, end = _joined(names, rows[at]), at + 1

@@ -107,7 +107,7 @@ def _style(survey: Survey, leanings: tuple[int, int], options: Options) -> Style
         return _value_style(Kind.DATE, survey, leanings, options)
     if values and values == survey.truth and survey.truth_letters in (0, values):
         return _value_style(Kind.BOOLEAN, survey, leanings, options)
-    if survey.two_capitals == present:
+    if survey.two_capitals >= CODE_SHARE * present:
         return Style(Kind.CODE, Spelling.TEXT_WITH_NA, _STRING)
     whole_numbers = survey.point - survey.point_fractions
     is_code = survey.code_like and survey.code_like + whole_numbers >= CODE_SHARE * present

@@ -42,6 +42,8 @@ def standardised(text: str, separator: str, quote: str = '"') -> str:
             cell = cell.replace(quote * 2, quote)
         elif field.lastgroup == "escaped":
             cell = cell.replace(f"\\{quote}", quote)
+        elif cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:
+            cell = cell[2:-1]  # written so that a spreadsheet keeps its leading zeros
         return '"' + cell.replace('"', '""') + '"'
 
     return _quoted_field(separator, quote).sub(rewritten, text)

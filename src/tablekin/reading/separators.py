@@ -42,6 +42,7 @@ def _records(sample: str, separator: str, quote: str = '"') -> list[list[str]]:
     def split(text: str, strict: bool) -> list[list[str]]:
         return list(islice(csv.reader(io.StringIO(text), delimiter=separator, strict=strict), SAMPLE_RECORDS))
 
+    sample = squeezed(sample) if separator == " " else sample
     if quote == '"' and f'{separator} "' not in sample:
         with suppress(csv.Error):
             return split(sample, strict=True)
@@ -81,6 +82,22 @@ def _is_one_column(records: list[list[str]], separator: str) -> bool:
     return spaced and len(first[0].split()) <= 3
 
 
+def squeezed(text: str) -> str:
+    """Columns that are lined up with spaces, with one space between them."""
+    return re.sub(r"(?m)^ | (?=\r?$)", "", re.sub(" +", " ", text))
+
+
+def _is_spaced(sample: str) -> bool:
+    """Rows of numbers with spaces between them, which are not the thousands marks of one number."""
+    first, *rest = [line.split() for line in sample.splitlines()[:SAMPLE_RECORDS] if line.strip()] or [[]]
+    if len(first) < 2 or len(rest) < 2 or any(len(cells) != len(first) for cells in rest):
+        return False
+    is_grouped = all(re.match(r"\d{3}", cell) for cells in rest for cell in cells[1:])
+    is_numeric = all(re.fullmatch(r"-?[\d.]+(?:[eE][-+]?\d+)?", cell) for cells in rest for cell in cells)
+    is_code = all(cells[0].startswith("0") and cells[0].isdigit() for cells in rest)
+    return is_numeric and not is_grouped and not is_code
+
+
 def _has_single_quotes(records: list[list[str]]) -> bool:
     cells = [cell.strip() for record in records[:20] for cell in record]
     opened, closed = sum(cell.startswith("'") for cell in cells), sum(cell.endswith("'") for cell in cells)
@@ -104,7 +121,7 @@ def find_dialect(text: str, separator: str | None) -> Dialect:
         fits = {mark: _fit(records) * SEPARATORS[mark] for mark, records in splits.items()}
         separator = max(fits, key=fits.__getitem__, default=NO_SEPARATOR)
         if fits.get(separator, 0) <= 0.3 or _is_one_column(splits[separator], separator):
-            separator = NO_SEPARATOR
+            separator = " " if _is_spaced(sample) else NO_SEPARATOR
         records = splits.get(separator) or _records(sample, separator)
     if f"{separator}'" in sample and f'{separator}"' not in sample and _has_single_quotes(records):
         return Dialect(separator, "'", _records(sample, separator, "'"))

@@ -28,7 +28,7 @@ class Survey:
     comma_fractions: int
     either_mark: int  # numbers both ways, but different ones: 1,250
     dollars: int  # and pounds, which are written with a decimal point
-    zero_padded: int
+    zero_padded: int  # or with the plus of a telephone number
     too_long: int  # whole numbers that a float would round
     day_first: int
     month_first: int
@@ -51,12 +51,13 @@ def _flags_of_plain_numbers(cells: pl.DataFrame) -> pl.DataFrame:
     point = cell.str.find(".", literal=True)
     whole = point.is_null() & (size == size.floor()) & size.is_finite()
     could_be_thousands = ((cell.str.len_bytes() - point == 4) & size.is_between(1, 999.999)).fill_null(False)
+    is_telephone = (size >= 1e10) & cell.str.starts_with("+")
     return cells.select(
         point=pl.lit(True),
         comma=point.is_null() | could_be_thousands,
         point_fractions=~whole,
         either_mark=could_be_thousands,
-        zero_padded=point.is_null() & cell.str.starts_with("0") & (cell != "0"),
+        zero_padded=point.is_null() & ((cell.str.starts_with("0") & (cell != "0")) | is_telephone),
         too_long=whole & (size >= LARGEST_EXACT) & (cell.str.len_bytes() > 15),
     )
 
