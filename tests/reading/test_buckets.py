@@ -71,7 +71,7 @@ def test_a_bucket_is_indexed_refreshed_and_searched(bucket):
     pl.read_csv(CSV).write_parquet(parquet)
     objects = {"a b#1.csv": CSV, "2024/b.csv.gz": gzip.compress(CSV), "skip.csv": CSV, "empty/": b""}
     objects |= {f"hive/year={year}/part-0.parquet": parquet.getvalue() for year in (2023, 2024)}
-    for key, data in (objects | {"tablekin.toml": b"exclude = ['skip.csv']"}).items():
+    for key, data in (objects | {"tablekin.toml": b"exclude = ['skip.csv']\nkinds = {town = 'code'}"}).items():
         bucket.put_object(Key=f"data/{key}", Body=data)
     bucket.put_object(Key="data-beside/c.csv", Body=CSV)
     address = f"s3://{bucket.name}/data"
@@ -79,7 +79,9 @@ def test_a_bucket_is_indexed_refreshed_and_searched(bucket):
     bucket.put_object(Key="data/a b#1.csv", Body=CSV + b"Gorseford,700\n")
     bucket.Object("data/2024/b.csv.gz").delete()
     assert statuses(address) == {"a b#1.csv": ("indexed", 3), "hive": ("unchanged", 4)}
-    assert tk.read(f"{address}/a b#1.csv").frame["rent"].to_list() == [900, 1200, 700]
+    table = tk.read(f"{address}/a b#1.csv")
+    assert (table.frame["rent"].to_list(), table.kinds["town"]) == ([900, 1200, 700], "code")
+    assert tk.read(f"{address}/hive").frame["year"].to_list() == [2023, 2023, 2024, 2024]
     lake = tk.Lake(address)
     assert [hit.table for hit in lake.search(f"{address}/a b#1.csv")] == ["hive"]
     assert not any(SECRET.encode() in path.read_bytes() for path in lake.store.iterdir())

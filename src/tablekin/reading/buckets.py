@@ -99,11 +99,30 @@ class Bucket:
             ]
         return [file for file in listed if not any(map(files.is_hidden, file.key.split("/")))]
 
+    def _has(self, key: str) -> bool:
+        with self._connected() as client:
+            try:
+                client.head(self.prefix + key)
+            except (FileNotFoundError, extra("obstore.exceptions", "s3").PermissionDeniedError):
+                return False
+        return True
+
+    def _settings(self, folder: str = "") -> settings.Settings:
+        scratch, key = Scratch(), folder + settings.FILE_NAME
+        return settings.Settings.parse(self._fetch(scratch, key).read_bytes(), f"{self.label}/{key}")
+
+    def one_file(self, key: str) -> Source | None:
+        """An object with the nearest settings above it, found without listing what may be a huge bucket."""
+        if not key or not self._has(key):
+            return None
+        folders = [key[: at + 1] for at in reversed(range(-1, len(key))) if at < 0 or key[at] == "/"]
+        folder = next((folder for folder in folders if self._has(folder + settings.FILE_NAME)), None)
+        rules = () if folder is None else self._settings(folder).rules(key.removeprefix(folder))
+        return Source(key.rpartition("/")[2], self, key, rules=rules)
+
     def sources(self) -> list[Source]:
-        found, stated, scratch = self.walk(), settings.Settings(), Scratch()
-        if any(file.key == settings.FILE_NAME for file in found):
-            data = self._fetch(scratch, settings.FILE_NAME).read_bytes()
-            stated = settings.Settings.parse(data, f"{self.label}/{settings.FILE_NAME}")
+        found = self.walk()
+        stated = self._settings() if any(file.key == settings.FILE_NAME for file in found) else settings.Settings()
         # Some programs store an empty object for each folder.
         folders = {file.key.rpartition("/")[0] for file in found}
         listed = [file for file in found if listing.is_listed(file.key.rpartition("/")[2]) and file.key not in folders]

@@ -57,7 +57,7 @@ def _date_style(survey: Survey, day_leaning: int, stated: str | None) -> Style:
         by_day = stated == "day-first"
     elif day_leaning:
         by_day, reason = day_leaning > 0, "as in the table's other dates"
-    elif survey.day_first in (survey.day_first_starts, survey.month_first_starts):
+    elif not survey.with_time and survey.day_first in (survey.day_first_starts, survey.month_first_starts):
         by_day, reason = survey.day_first_starts == survey.day_first, "a guess that makes each the first of a month"
     else:
         by_day, reason = True, "which is a guess"
@@ -77,21 +77,21 @@ def _value_style(kind: Kind, survey: Survey, leanings: tuple[int, int], options:
     lost = survey.cells - survey.missing - read
     if lost <= 0:
         return style
-    note = f"{lost:,} of its cells held a mark or word in place of a {kind}, and became missing"
+    note = f"{lost:,} of its cells held a mark or word in place of a value, and became missing"
     return replace(style, note=f"{style.note}; {note}" if style.note else note)
 
 
 def _near_miss(survey: Survey) -> str | None:
     """Why a column that is mostly numbers or dates was kept as written."""
     values = _values(survey)
-    for plural, first, second, conflict in (
-        ("numbers", survey.point, survey.comma, "decimal points and decimal commas"),
-        ("dates", survey.day_first, survey.month_first, "day-first and month-first dates"),
+    for plural, count, conflict in (
+        ("numbers", survey.numbers, "decimal points and decimal commas"),
+        ("dates", survey.dates, "day-first and month-first dates"),
     ):
-        if min(first, second) > 0 and first != second and first + second >= values > max(first, second) > values / 2:
-            return f"it was kept as written, since no one spelling fits all of it; it may mix {conflict}"
-        if max(first, second) >= NEAR_MISS_SHARE * values > 0:
-            return f"it was kept as written, since only {max(first, second):,} of its {values:,} values are {plural}"
+        if count == values > 0:
+            return f"it was kept as written, since it seems to mix {conflict}"
+        if count >= NEAR_MISS_SHARE * values > 0:
+            return f"it was kept as written, since only {count:,} of its {values:,} values are {plural}"
     return None
 
 

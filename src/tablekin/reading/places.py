@@ -86,7 +86,7 @@ def name_within(place: Place, table: Location) -> str | None:
 
 def _whole_folder(place: Place, found: list[listing.File], rules: settings.Rules = ()) -> Source:
     is_delta = any(file.key.startswith(listing.DELTA_LOG) for file in found)
-    tables = [file for file in found if listing.is_listed(file.key) and not f"/{file.key}".count("/_")]
+    tables = [file for file in found if listing.is_listed(file.key) and "/_" not in f"/{file.key}"]
     if not is_delta and not (tables and all(listing.is_parquet(file.key) for file in tables)):
         raise ReadError(f"Cannot read {place.label!r}: it is a folder, but not a Delta table or one of Parquet files.")
     return listing.folder_source(place, Path(place.label).name, "", sorted(found if is_delta else tables), rules)
@@ -109,15 +109,17 @@ def _local_source(address: str) -> tuple[Source, str | None]:
 
 
 def _bucket_source(address: str) -> tuple[Source, str | None]:
-    whole = Bucket.at(address)
-    folder = whole.prefix.partition("#")[0].rstrip("/").rpartition("/")[0]
-    parent = Bucket(whole.bucket, f"{folder}/".lstrip("/"))
-    wanted = whole.prefix.removeprefix(parent.prefix).rstrip("/")
-    sources = {source.name: source for source in list_sources(parent)}
-    for name, part in _splits(wanted):
-        if name in sources:
-            return sources[name], part
-    raise NotFoundError.among(f"There is no table {wanted!r} in {parent.label}.", wanted, sources)
+    folder = Bucket.at(address)
+    try:
+        for key, part in _splits(folder.prefix.rstrip("/")):
+            if source := Bucket(folder.bucket, "").one_file(key):
+                return source, part
+        found = folder.walk()
+    except UnavailableError as error:
+        raise UnavailableError(f"Cannot read {folder.label!r}: {error}.") from None
+    if not found:
+        raise NotFoundError(f"There is nothing at {folder.label!r}.")
+    return _whole_folder(folder, found), None
 
 
 def source_at(location: Location, part: str | None) -> tuple[Source, str | None]:

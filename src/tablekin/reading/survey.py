@@ -22,6 +22,7 @@ class Survey:
     cells: int
     missing: int  # marks that mean "missing" anywhere
     missing_among_values: int
+    numbers: int  # with either mark
     point: int  # numbers, with a decimal point
     comma: int  # numbers, with a decimal comma
     point_fractions: int
@@ -30,6 +31,7 @@ class Survey:
     dollars: int  # and pounds, which are written with a decimal point
     zero_padded: int  # or with the plus of a telephone number
     too_long: int  # whole numbers that a float would round
+    dates: int  # in either order
     day_first: int
     month_first: int
     either_order: int  # dates both ways, but different ones: 03/04/2023
@@ -53,6 +55,7 @@ def _flags_of_plain_numbers(cells: pl.DataFrame) -> pl.DataFrame:
     could_be_thousands = ((cell.str.len_bytes() - point == 4) & size.is_between(1, 999.999)).fill_null(False)
     is_telephone = (size >= 1e10) & cell.str.starts_with("+")
     return cells.select(
+        numbers=pl.lit(True),
         point=pl.lit(True),
         comma=point.is_null() | could_be_thousands,
         point_fractions=~whole,
@@ -71,6 +74,8 @@ def _flags_of_cells_with_digits(cells: pl.Series) -> pl.DataFrame:
     cell = pl.col("cell")
     return read.select(
         pl.col("point", "comma", "day_first", "month_first").is_not_null(),
+        numbers=pl.col("point").is_not_null() | pl.col("comma").is_not_null(),
+        dates=pl.col("day_first").is_not_null() | pl.col("month_first").is_not_null(),
         point_fractions=pl.col("point").is_not_null() & cell.str.contains(r"\.|[0-9]{16}|[0-9][eE][-+0-9]"),
         comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|[0-9]{16}|[0-9][eE][-+0-9]"),
         either_mark=pl.col("point") != pl.col("comma"),
