@@ -1,8 +1,9 @@
 """Give the columns of a raw table their kinds and values."""
 
+import numpy as np
 import polars as pl
 
-from tablekin.reading import kinds, survey
+from tablekin.reading import kinds, limits, survey
 from tablekin.reading.cells import stack
 from tablekin.reading.styles import Style, parse
 from tablekin.reading.table import RawTable, Table
@@ -15,12 +16,16 @@ def _telling_cells(column: pl.Series) -> pl.Series:
     return column.gather([row for row in (column.arg_min(), column.arg_max()) if row is not None])
 
 
+def _counts(piece: pl.DataFrame) -> survey.Counts:
+    """A few tall columns at a time, which bounds the memory."""
+    columns, step = [_telling_cells(column) for column in piece], limits.piece_rows(piece.height)
+    groups = (columns[start : start + step] for start in range(0, max(len(columns), 1), step))
+    return np.concatenate([survey.count(stack(group, merge_numbers=False), len(group)) for group in groups])
+
+
 def styles_of(raw: RawTable) -> list[Style]:
     """Decide the styles from all cells, holding one piece of the table at a time."""
-    counts = [
-        survey.count(stack([_telling_cells(column) for column in piece], merge_numbers=False), piece.width)
-        for piece in raw.pieces()
-    ]
+    counts = [_counts(piece) for piece in raw.pieces()]
     return kinds.decide(raw.head.schema, sum(counts[1:], counts[0]), raw.options)
 
 

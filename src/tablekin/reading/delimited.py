@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import polars as pl
@@ -17,6 +17,8 @@ from tablekin.reading.separators import NO_SEPARATOR, Dialect, find_dialect, squ
 from tablekin.reading.table import Options, RawTable
 from tablekin.reading.text import Text
 
+# Up to here, the records that were split to find the separator make a frame faster than polars can start.
+SMALL_CELLS = 1500
 _STRING = pl.String()
 
 
@@ -46,14 +48,22 @@ def parse_grid(data: bytes, separator: str, width: int) -> pl.DataFrame:
     return pl.read_csv(first_line + data, has_header=False, separator=separator, schema=schema).slice(1)
 
 
+def _small_grid(records: list[list[str]]) -> pl.DataFrame:
+    columns = enumerate(zip_longest(*records))
+    return pl.DataFrame([pl.Series(str(at), [cell or None for cell in cells], _STRING) for at, cells in columns])
+
+
 def _grid(text: str, dialect: Dialect) -> pl.DataFrame:
     """Every record as a row of text, as wide as the widest."""
     text = squeezed(text) if dialect.separator == " " else text
     separator, data = dialect.separator, text.encode()
+    width = max(map(len, dialect.records)) or 1
     if dialect.quote == '"' and quoting.is_standard(data, separator):
+        if dialect.is_whole and len(dialect.records) * width < SMALL_CELLS:
+            return _small_grid(dialect.records)
         # A row wider than the first ones is refused, and is rare enough to pay for a second reading.
         with suppress(pl.exceptions.ComputeError, pl.exceptions.SchemaError):
-            return parse_grid(data, separator, max(map(len, dialect.records)) or 1)
+            return parse_grid(data, separator, width)
     text = quoting.standardised(text, separator, dialect.quote)
     records = csv.reader(io.StringIO(text.replace("\r", " ")), delimiter=separator)
     return parse_grid(text.encode(), separator, max(map(len, records)) or 1)
@@ -81,6 +91,7 @@ def read_delimited(path: Path, options: Options) -> RawTable:
     dialect = find_dialect(text, options.separator or declared)
     _refuse_documents(text, dialect, path)
     held = [text] if next(pieces, None) is None else None
+    dialect = replace(dialect, is_whole=dialect.is_whole and bool(held))
 
     def grids() -> Iterator[pl.DataFrame]:
         texts = iter(held or source)

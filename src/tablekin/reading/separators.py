@@ -23,11 +23,12 @@ csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    """`records` are the first ones of the text, blank lines included."""
+    """`records` are the first ones of the text, blank lines included; with `is_whole`, all of them exactly."""
 
     separator: str
     quote: str
     records: list[list[str]]
+    is_whole: bool = False
 
 
 def _sample(text: str) -> str:
@@ -125,4 +126,5 @@ def find_dialect(text: str, separator: str | None) -> Dialect:
         records = splits.get(separator) or _records(sample, separator)
     if f"{separator}'" in sample and f'{separator}"' not in sample and _has_single_quotes(records):
         return Dialect(separator, "'", _records(sample, separator, "'"))
-    return Dialect(separator, '"', records)
+    is_short = len(records) < SAMPLE_RECORDS and len(text) <= SAMPLE_CHARACTERS
+    return Dialect(separator, '"', records, is_short and text.count("\r") == text.count("\r\n"))

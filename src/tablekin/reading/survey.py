@@ -46,23 +46,31 @@ class Survey:
 
 FIELDS = [field.name for field in fields(Survey)]
 Counts = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 
-def _flags_of_plain_numbers(cells: pl.DataFrame) -> pl.DataFrame:
-    cell, size = pl.col("cell"), pl.col("plain").abs()
-    point = cell.str.find(".", literal=True)
-    whole = point.is_null() & (size == size.floor()) & size.is_finite()
-    could_be_thousands = ((cell.str.len_bytes() - point == 4) & size.is_between(1, 999.999)).fill_null(False)
-    is_telephone = (size >= 1e10) & cell.str.starts_with("+")
-    return cells.select(
-        numbers=pl.lit(True),
-        point=pl.lit(True),
-        comma=point.is_null() | could_be_thousands,
-        point_fractions=~whole,
-        either_mark=could_be_thousands,
-        zero_padded=point.is_null() & ((cell.str.starts_with("0") & (cell != "0")) | is_telephone),
-        too_long=whole & (size >= LARGEST_EXACT) & (cell.str.len_bytes() > 15),
-    )
+def _flags_of_plain_numbers(cells: pl.Series, numbers: pl.Series) -> dict[str, Flags]:
+    """Most cells are these, so the text is searched only where the number leaves a doubt."""
+    size, has_point = np.abs(numbers.to_numpy()), cells.str.contains(".", literal=True).to_numpy()
+    whole = ~has_point & (size == np.floor(size)) & np.isfinite(size)
+
+    def where(doubtful: Flags, pattern: str) -> Flags:
+        if doubtful.any():
+            doubtful[doubtful] = cells.filter(doubtful).str.contains(pattern).to_numpy()
+        return doubtful
+
+    with np.errstate(invalid="ignore", over="ignore"):
+        has_three_decimals = np.abs(size * 1000 - np.rint(size * 1000)) < 1e-6
+    could_be_thousands = where(has_point & has_three_decimals & (size >= 1) & (size < 1000), r"\.[0-9]{3}$")
+    return {
+        "numbers": (everything := np.ones(len(size), bool)),
+        "point": everything,
+        "comma": ~has_point | could_be_thousands,
+        "point_fractions": ~whole,
+        "either_mark": could_be_thousands,
+        "zero_padded": where(~has_point, r"^(?:0.|\+[0-9]{11})"),
+        "too_long": where(whole & (size >= LARGEST_EXACT), ".{16}"),
+    }
 
 
 def _flags_of_cells_with_digits(cells: pl.Series) -> pl.DataFrame:
@@ -100,24 +108,28 @@ def _flags_of_short_words(cells: pl.Series) -> pl.DataFrame:
     )
 
 
+def _arrays(flags: pl.DataFrame) -> dict[str, Flags]:
+    return {flag.name: flag.fill_null(False).to_numpy() for flag in flags if flag.any()}
+
+
 def count(cells: pl.DataFrame, columns: int) -> Counts:
-    """Survey stacked cells: one row for each column, one entry for each field of `Survey`."""
+    """Survey cells in the order that `stack` gives: one row for each column, one entry for each field of `Survey`."""
     counts = np.zeros((columns, len(FIELDS)), np.int64)
     counts[:, 0] = np.bincount(cells["column"].to_numpy(), cells["count"].to_numpy(), columns)
-    cells = cells.with_columns(plain=parse_plain(cells["cell"]))
-    is_plain = cells["plain"].is_not_null()
-    plain, others = cells.filter(is_plain), cells.filter(~is_plain)
-    has_digit = others["cell"].str.contains("[0-9]") & (others["cell"] != "#DIV/0!")
-    with_digits = others.filter(has_digit)
-    words = others.filter(~has_digit & (others["cell"].str.len_bytes() <= _LONGEST_MARK))
-    for part, flags in (
-        (plain, _flags_of_plain_numbers(plain)),
-        (with_digits, _flags_of_cells_with_digits(with_digits["cell"])),
-        (words, _flags_of_short_words(words["cell"])),
-    ):
-        owners, weights = part["column"].to_numpy().astype(np.intp), part["count"].to_numpy().astype(np.float64)
-        for flag in flags:
-            if flag.any():
-                rows = flag.arg_true().to_numpy()
-                counts[:, FIELDS.index(flag.name)] += np.bincount(owners[rows], weights[rows], columns).astype(np.int64)
+    numbers = parse_plain(cells["cell"])
+    plain, others = cells.filter(numbers.is_not_null()), cells.filter(numbers.is_null())
+    parts = [(plain, _flags_of_plain_numbers(plain["cell"], numbers.drop_nulls()))]
+    if others.height:
+        has_digit = others["cell"].str.contains("[0-9]") & (others["cell"] != "#DIV/0!")
+        with_digits = others.filter(has_digit)
+        words = others.filter(~has_digit & (others["cell"].str.len_bytes() <= _LONGEST_MARK))
+        parts.append((with_digits, _arrays(_flags_of_cells_with_digits(with_digits["cell"]))))
+        parts.append((words, _arrays(_flags_of_short_words(words["cell"]))))
+    for part, flags in parts:
+        # Stacked cells are in the order of their columns, so each column's are one run.
+        owners, weights = part["column"].to_numpy(), part["count"].to_numpy()
+        starts = np.searchsorted(owners, np.arange(columns + 1, dtype=owners.dtype))
+        present = np.flatnonzero(np.diff(starts))
+        for name, flag in flags.items():
+            counts[present, FIELDS.index(name)] += np.add.reduceat(weights * flag, starts[present])
     return counts
