@@ -10,11 +10,15 @@ _SECRETS = re.compile(
 )
 
 
+def without_secrets(message: str) -> str:
+    return _SECRETS.sub(r"\1\2***", message)
+
+
 class TablekinError(Exception):
     """Base of every error caused by the input rather than by a bug. A quoted address loses its password."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(_SECRETS.sub(r"\1\2***", message))
+        super().__init__(without_secrets(message))
 
 
 class ReadError(TablekinError):

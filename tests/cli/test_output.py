@@ -56,3 +56,9 @@ def test_only_what_is_needed_is_imported(examples, tmp_path, arguments, unwanted
     done = subprocess.run(command, cwd=examples, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "typer" in imported, imported & unwanted) == (0, True, set())
+
+
+@pytest.mark.parametrize("line", ["{}", "index examples/lake {}", "index examples/lake --format {}"])
+def test_a_misplaced_address_is_quoted_without_its_password(run, line):
+    errors = run(f"tablekin {line.format('postgresql://ann:hunter2@127.0.0.1/shop')}")[2]
+    assert "postgresql://ann:***@127.0.0.1/shop" in errors

@@ -29,7 +29,13 @@ def test_made_up_names_never_collide_with_real_ones(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
-    [("t.csv", b"", "empty"), ("t.csv", b"\x89PNG\0\0\0\x01\x02", "binary"), ("t.parquet", b"no", "damaged")],
+    [
+        ("t.csv", b"", "empty"),
+        ("t.csv", b"\x89PNG\0\0\0\x01\x02", "binary"),
+        ("t.parquet", b"no", "damaged"),
+        ("t.txt", b"These files came from the survey, and they are not final yet.\n", "prose"),
+        ("t.csv", b"<!DOCTYPE html>\n<title>Not found</title>", "web page"),
+    ],
 )
 def test_an_unreadable_file_gives_its_reason(tmp_path, name, content, reason):
     (tmp_path / name).write_bytes(content)

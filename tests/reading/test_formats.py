@@ -125,7 +125,7 @@ def test_a_sheet_keeps_every_digit_and_its_times(folder):
         (0.1234567890123, "09:02:00", date(2024, 3, 2)),
     ]
     (row,) = tk.Lake(folder).index()
-    assert (row.table, row.notes) == ("book.xlsx#Data", ("No table was found in 'About'.",))
+    assert (row.table, row.notes) == ("book.xlsx#Data", ("Elsewhere in its file, no table was found in 'About'.",))
     assert not tk.Lake(folder).search(folder / "book.xlsx")
     with pytest.raises(tk.NotFoundError, match="Did you mean 'Data'"):
         tk.read(folder / "book.xlsx", sheet="data")

@@ -3,10 +3,11 @@
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 import tablekin as tk
 from tablekin.cli.options import (
@@ -19,8 +20,22 @@ from tablekin.cli.options import (
     StoreOption,
 )
 from tablekin.cli.output import note, show
+from tablekin.errors import without_secrets
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """The parser quotes a misplaced argument in its complaint, and that may be an address with a password."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if hasattr(error, "message"):
+                error.message = without_secrets(str(error.message))
+            raise
+
 
 app = typer.Typer(
+    cls=_Commands,
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,

@@ -79,7 +79,8 @@ def _refuse_documents(text: str, dialect: Dialect, path: Path) -> None:
         raise ReadError("it is a Git LFS pointer; fetch the data with `git lfs pull`")
     if path.suffix.lower() == ".txt" and dialect.separator in (NO_SEPARATOR, ","):
         records = list(filter(None, dialect.records))
-        is_even = dialect.separator == "," and len({len(record) for record in records[len(records) // 2 :]}) == 1
+        widths = {len(record) for record in records[len(records) // 2 :]}
+        is_even = dialect.separator == "," and len(records) > 4 and len(widths) == 1
         if not is_even and sum(cell.count(" ") for row in records for cell in row) > 4 * sum(map(len, records)):
             raise ReadError("it holds prose, not a table")
 

@@ -117,7 +117,8 @@ def tables_of(source: Source) -> Iterator[tuple[str, RawTable | ReadError]]:
     except ReadError as error:
         yield source.name, error
     if held:
-        yield held.name, held.noting(f"No table was found in {quoted(tableless)}.") if tableless else held
+        note = f"Elsewhere in its file, no table was found in {quoted(tableless)}."
+        yield held.name, held.noting(note) if tableless else held
 
 
 def one_table(source: Source, wanted: str | None) -> RawTable:
