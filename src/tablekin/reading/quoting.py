@@ -19,17 +19,18 @@ def is_standard(data: bytes, separator: str) -> bool:
     return len(before) == len(after) and bool(is_edge[before].all() and is_edge[after].all())
 
 
+# Repeated groups are atomic, `(?>(...)*)`, because the possessive `(...)*+` goes wrong before Python 3.11.5.
 @cache
 def _quoted_field(separator: str, quote: str) -> re.Pattern[str]:
     mark, padding = re.escape(separator), "" if separator == " " else " *+"
     end = rf"{quote}{padding}(?=[{mark}\n]|\r\n|\r?\Z)"
     return re.compile(
         rf"(?<![^{mark}\n])(?:{padding}{quote}(?:"
-        rf"(?P<doubled>(?:[^{quote}]++|{quote}{quote})*+){end}"
-        rf"|(?P<escaped>(?:[^{quote}\\]++|\\.)*+){end}"
+        rf"(?P<doubled>(?>(?:[^{quote}]++|{quote}{quote})*)){end}"
+        rf"|(?P<escaped>(?>(?:[^{quote}\\]++|\\.)*)){end}"
         # Quotes inside were not marked at all. Such a field stays on its line, and never swallows the next field.
         rf"|(?P<unmarked>(?:(?!{mark}{padding}{quote})[^\n]){{0,9999}}?){end}"
-        rf')|(?P<bare>[^{mark}\n"]*+"(?:[^{mark}\r\n]++|\r(?!\n|\Z))*+))'
+        rf')|(?P<bare>[^{mark}\n"]*+"(?:[^{mark}\r\n]++|\r(?!\n|\Z))*))'
     )
 
 
@@ -54,6 +55,8 @@ def end_of_records(text: str, separator: str) -> int:
     if is_standard(text.encode(), separator):
         return len(text)
     mark = re.escape(separator)
-    record = rf'(?:[^"\n]++|(?<![^{mark}\n])"(?:[^"]++|"")*+"|(?<=[^{mark}\n])")*+\n'
-    whole = re.match(rf"(?:{record})*+", text)
-    return whole.end() if whole else 0
+    record = re.compile(rf'(?>(?:[^"\n]++|(?<![^{mark}\n])"(?>(?:[^"]++|"")*)"|(?<=[^{mark}\n])")*)\n')
+    end = 0
+    while whole := record.match(text, end):
+        end = whole.end()
+    return end
