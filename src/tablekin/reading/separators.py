@@ -12,7 +12,7 @@ from tablekin.reading import limits
 from tablekin.reading.quoting import end_of_records, standardised
 
 # With the weight of each: commas and semicolons also turn up inside cells, tabs hardly ever.
-SEPARATORS = {",": 1.0, ";": 1.1, "\t": 1.2, "|": 0.9}
+SEPARATORS = {",": 1.0, ";": 1.1, "\t": 1.2, "|": 1.0}
 NO_SEPARATOR = "\x1f"
 SAMPLE_CHARACTERS, SAMPLE_RECORDS = 1 << 15, 120
 _DECLARATION = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\r?\n', re.IGNORECASE)
