@@ -7,8 +7,8 @@ _GROUP_MARKS = "' \u00a0\u202f’"
 
 
 def _pattern(decimal: str, thousands: str) -> str:
-    # Groups of two before the last three are Indian lakhs and crores.
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{_GROUP_MARKS}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+    # Groups of two before the last three are Indian lakhs and crores. More than seven groups are a list.
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{_GROUP_MARKS}]\d{{3}}){{1,6}}|[1-9]\d?(?:,\d\d)+,\d{{3}}"
     digits = rf"(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
     amount = rf"(?:{_CURRENCY}\s?)?{digits}(?:\s?(?:%|{_CURRENCY}))?"
     signed = rf"[-+−–]?\s?{amount}|{_CURRENCY}\s?[-−]{digits}|{amount}-|(?:{_CURRENCY}\s?)?\({amount}\)"

@@ -62,14 +62,16 @@ def _flags_of_plain_numbers(cells: pl.Series, numbers: pl.Series) -> dict[str, F
     with np.errstate(invalid="ignore", over="ignore"):
         has_three_decimals = np.abs(size * 1000 - np.rint(size * 1000)) < 1e-6
     could_be_thousands = where(has_point & has_three_decimals & (size >= 1) & (size < 1000), r"\.[0-9]{3}$")
+    too_long = where(~has_point & (size >= LARGEST_EXACT), "^[-+]?[0-9]+$")
     return {
         "numbers": (everything := np.ones(len(size), bool)),
         "point": everything,
         "comma": ~has_point | could_be_thousands,
-        "point_fractions": ~whole,
+        "point_fractions": (~whole | (size >= LARGEST_EXACT)) & ~too_long,
+        "comma_fractions": ~has_point & (~whole | (size >= LARGEST_EXACT)),
         "either_mark": could_be_thousands,
         "zero_padded": where(~has_point, r"^(?:0.|\+[0-9]{11})"),
-        "too_long": where(whole & (size >= LARGEST_EXACT), ".{16}"),
+        "too_long": too_long,
     }
 
 
@@ -84,8 +86,8 @@ def _flags_of_cells_with_digits(cells: pl.Series) -> pl.DataFrame:
         pl.col("point", "comma", "day_first", "month_first").is_not_null(),
         numbers=pl.col("point").is_not_null() | pl.col("comma").is_not_null(),
         dates=pl.col("day_first").is_not_null() | pl.col("month_first").is_not_null(),
-        point_fractions=pl.col("point").is_not_null() & cell.str.contains(r"\.|[0-9]{16}|[0-9][eE][-+0-9]"),
-        comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|[0-9]{16}|[0-9][eE][-+0-9]"),
+        point_fractions=pl.col("point").is_not_null() & cell.str.contains(r"\.|(?:[0-9][^0-9]?){16}|[0-9][eE][-+0-9]"),
+        comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|(?:[0-9][^0-9]?){16}|[0-9][eE][-+0-9]"),
         either_mark=pl.col("point") != pl.col("comma"),
         dollars=(pl.col("point") != pl.col("comma")) & cell.str.contains("[$£]"),
         either_order=pl.col("day_first") != pl.col("month_first"),
