@@ -1,18 +1,41 @@
 """The `tablekin` command."""
 
+import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 import tablekin as tk
-from tablekin.cli.correlate import correlate
-from tablekin.cli.options import AllOption, Format, FormatOption, LakeArgument, NoRefreshOption, StoreOption
+from tablekin.cli.options import (
+    AllOption,
+    EncodingOption,
+    Format,
+    FormatOption,
+    LakeArgument,
+    NoRefreshOption,
+    StoreOption,
+)
 from tablekin.cli.output import note, show
+from tablekin.errors import without_secrets
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """The parser quotes a misplaced argument in its complaint, and that may be an address with a password."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if hasattr(error, "message"):
+                error.message = without_secrets(str(error.message))
+            raise
+
 
 app = typer.Typer(
+    cls=_Commands,
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -48,6 +71,7 @@ def index(
     full: AllOption = False,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Bring a lake's index up to date, and report on its files.
 
@@ -56,7 +80,7 @@ def index(
       tablekin index examples/lake
       tablekin index examples/lake --format csv
     """
-    show(tk.Lake(lake, store).index(rebuild=rebuild), output_format, full)
+    show(tk.Lake(lake, store, encoding=encoding).index(rebuild=rebuild), output_format, full)
 
 
 @app.command()
@@ -73,6 +97,7 @@ def search(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
     no_refresh: NoRefreshOption = False,
+    encoding: EncodingOption = None,
 ) -> None:
     """Find the tables that can fill a target, and explain each column.
 
@@ -85,7 +110,7 @@ def search(
     if (target is None) == (columns is None):
         raise tk.UsageError("Give either a TARGET or --columns, as in: tablekin search LAKE report.csv")
     wanted = target if columns is None else [name for name in columns.split(",") if name.strip()]
-    show(tk.Lake(lake, store, refresh=not no_refresh).search(wanted, k), output_format, full)
+    show(tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding).search(wanted, k), output_format, full)
 
 
 @app.command()
@@ -98,6 +123,7 @@ def explain(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
     no_refresh: NoRefreshOption = False,
+    encoding: EncodingOption = None,
 ) -> None:
     """Say how one column relates to another, step by step.
 
@@ -105,7 +131,7 @@ def explain(
     Example:
       tablekin explain examples/lake examples/university_report.csv Ranking regional_rankings.csv "Regional Rank"
     """
-    opened = tk.Lake(lake, store, refresh=not no_refresh)
+    opened = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding)
     show(opened.explain((left_table, left_column), (right_table, right_column)), output_format)
 
 
@@ -132,6 +158,7 @@ def match(
     k: Annotated[int, Option("-k", "--k", min=1, help="How many candidates to show for each left column.")] = 1,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Match the columns of two files. It needs no index.
 
@@ -139,13 +166,12 @@ def match(
     Example:
       tablekin match examples/university_report.csv examples/lake/university_rankings.csv
     """
-    show(tk.match(left, right, k), output_format)
-
-
-app.command()(correlate)
+    show(tk.match(left, right, k, encoding=encoding), output_format)
 
 
 def main() -> None:
+    # A command makes many objects and few cycles, so the usual collections take time and free little.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows would otherwise refuse the relation symbols.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
