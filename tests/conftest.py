@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache" / name)
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / "data" / name)
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +28,9 @@ def examples():
 
 @pytest.fixture(scope="session")
 def example_lake(examples, tmp_path_factory):
-    return tk.Lake(examples / "lake", tmp_path_factory.mktemp("store"))
+    store = tmp_path_factory.mktemp("store")
+    (store / "corrections.toml").touch()
+    return tk.Lake(examples / "lake", store, corrections=store / "corrections.toml")
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import tablekin as tk
+from tablekin.index import domains
 from tablekin.index.store import FORMAT, LOCK
 
 FILES = {
@@ -20,4 +21,5 @@ if __name__ == "__main__":
         for name, text in FILES.items():
             Path(lake, name).write_text(text, encoding="utf-8")
         print(tk.Lake(lake, store).index())
-    (store / LOCK).unlink(missing_ok=True)
+    for derived in (store / LOCK, *store.glob(domains.FILES)):
+        derived.unlink(missing_ok=True)

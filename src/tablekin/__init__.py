@@ -10,17 +10,22 @@ if TYPE_CHECKING:
     from tablekin.correlating import correlate
     from tablekin.correlation.rows import Correlation
     from tablekin.discovery.rows import Hit, Match
+    from tablekin.index.domains import ColumnRef, Domain
     from tablekin.index.report import IndexedTable
     from tablekin.lake import Lake
+    from tablekin.learning.scores import Score
     from tablekin.reading.table import Kind, Table
     from tablekin.relations.algebra import Relation
+    from tablekin.training import evaluate_relations, train_relations
     from tablekin.views.correlations import Correlations
     from tablekin.views.results import Explanation, Results
 
 __version__ = "0.1.0"
 __all__ = [
+    "ColumnRef",
     "Correlation",
     "Correlations",
+    "Domain",
     "Explanation",
     "Hit",
     "IndexedTable",
@@ -31,14 +36,17 @@ __all__ = [
     "ReadError",
     "Relation",
     "Results",
+    "Score",
     "StoreError",
     "Table",
     "TablekinError",
     "UsageError",
     "correlate",
+    "evaluate_relations",
     "match",
     "read",
     "relate",
+    "train_relations",
 ]
 
 # Imported on first use, so that `tablekin --help` does not wait for polars and numpy.
@@ -47,10 +55,13 @@ _HOMES = {
     "correlating": ("correlate",),
     "correlation.rows": ("Correlation",),
     "discovery.rows": ("Hit", "Match"),
+    "index.domains": ("ColumnRef", "Domain"),
     "index.report": ("IndexedTable",),
     "lake": ("Lake",),
+    "learning.scores": ("Score",),
     "reading.table": ("Kind", "Table"),
     "relations.algebra": ("Relation",),
+    "training": ("evaluate_relations", "train_relations"),
     "views.correlations": ("Correlations",),
     "views.results": ("Explanation", "Results"),
 }

@@ -6,13 +6,13 @@ from typing import Any
 
 from tablekin.discovery import match as matching
 from tablekin.discovery.rows import Match
-from tablekin.errors import require_positive
+from tablekin.errors import UsageError, require_positive
+from tablekin.judging import PathLike, make_judge
 from tablekin.reading.conversion import typed
 from tablekin.reading.inputs import open_input
 from tablekin.reading.settings import checked_options
 from tablekin.reading.table import Table
 from tablekin.relations.columns import profile_input
-from tablekin.relations.inference import relate_names
 from tablekin.views import summaries
 from tablekin.views.results import Explanation, Results
 
@@ -38,25 +38,38 @@ def read(
     return typed(open_input(source, sheet, replace(options, in_memory=True)))
 
 
-def relate(left: str, right: str) -> Explanation:
+def relate(left: str, right: str, *, rules: str = "default", corrections: PathLike | None = None) -> Explanation:
     """Relate two column names, with no table or values to go by.
 
     >>> relate("annual tuition fee", "fee").relation
     'narrower'
     """
-    found = relate_names(left, right)
+    if not isinstance(left, str) or not isinstance(right, str):
+        raise UsageError("Both names must be text.")
+    found = make_judge(rules, None, corrections).relate(left, right)
     return Explanation(left, right, found.relation, found.steps)
 
 
-def match(left: Any, right: Any, k: int = 1, *, encoding: str | None = None) -> Results[Match]:
+def match(
+    left: Any,
+    right: Any,
+    k: int = 1,
+    *,
+    rules: str = "default",
+    model: PathLike | None = None,
+    corrections: PathLike | None = None,
+    encoding: str | None = None,
+) -> Results[Match]:
     """For each column of `left`, its `k` best candidates in `right`, the best first.
 
     Each table is a path, a data frame or a list of column names. A column with no real partner still gets
-    candidates, marked `independent`.
+    candidates, marked `independent`. The other arguments are those of `Lake`.
     """
     require_positive("k", k)
-    options = checked_options({"encoding": encoding})
+    options, judge = checked_options({"encoding": encoding}), make_judge(rules, model, corrections)
     (left_table, left_notes), (right_table, right_notes) = (
         profile_input(open_input(table, options=options)) for table in (left, right)
     )
-    return Results(matching.match(left_table, right_table, k), Match, summaries.of_matches, left_notes + right_notes)
+    return Results(
+        matching.match(left_table, right_table, k, judge), Match, summaries.of_matches, left_notes + right_notes
+    )

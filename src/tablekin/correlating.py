@@ -3,22 +3,33 @@
 import os
 from collections.abc import Iterator
 from numbers import Real
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from tablekin.correlation.findings import Findings, find
 from tablekin.correlation.opening import open_columns, open_table
 from tablekin.correlation.planning import CATEGORIES
 from tablekin.correlation.rows import Method
 from tablekin.errors import NotFoundError, ReadError, UsageError
-from tablekin.reading import files
-from tablekin.reading.table import RawTable
+from tablekin.reading import places
+from tablekin.reading.inputs import lake_sources, open_input
+from tablekin.reading.settings import checked_options
+from tablekin.reading.sources import Source, tables_of
+from tablekin.reading.table import Options, RawTable
 from tablekin.relations.wording import counted
 from tablekin.views.correlations import Correlations
 from tablekin.views.progress import progress_bar
 
 
-def correlate(data: Any, method: str = "auto", threshold: float = 0.5, column: str | None = None) -> Correlations:
+@runtime_checkable
+class _Lake(Protocol):
+    """A `Lake`, without the cost of importing all that it needs."""
+
+    def _sources(self) -> list[Source]: ...
+
+
+def correlate(
+    data: Any, method: str = "auto", threshold: float = 0.5, column: str | None = None, *, encoding: str | None = None
+) -> Correlations:
     """The pairs of columns that move together, the strongest first.
 
     `data` is a file, a polars, pandas or Arrow frame, or a lake or folder, whose tables are taken one by one.
@@ -33,34 +44,34 @@ def correlate(data: Any, method: str = "auto", threshold: float = 0.5, column: s
     if not isinstance(column, str | None):
         raise UsageError(f"column must be a column's name, not {column!r}.")
     chosen, threshold = Method(method), float(threshold)
-    if folder := _folder_of(data):
-        tables, notes = _of_lake(folder, chosen, threshold, column)
+    options = checked_options({"encoding": encoding})
+    if (sources := _sources_of(data, options)) is not None:
+        tables, notes = _of_lake(sources, chosen, threshold, column)
         return Correlations(tables, chosen, threshold, notes, of_lake=True)
-    found = _of_table(open_table(data), chosen, threshold, column)
+    found = _of_table(
+        open_table(open_input(data, options=options) if _is_location(data) else data), chosen, threshold, column
+    )
     return Correlations([found], chosen, threshold, found.notes, of_lake=False)
 
 
-def _folder_of(data: Any) -> Path | None:
-    path = data.path if type(data).__module__ == "tablekin.lake" else data
-    if isinstance(path, str | os.PathLike) and os.fspath(path) and Path(path).expanduser().is_dir():
-        return Path(path).expanduser()
+def _is_location(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _sources_of(data: Any, options: Options) -> list[Source] | None:
+    """The sources of a lake, or None for one table."""
+    if isinstance(data, _Lake):
+        return [source.overridden(options) for source in data._sources()]
+    if _is_location(data) and places.is_lake(data):
+        return lake_sources(places.place_at(data), options)
     return None
 
 
-def _tables_of(folder: Path) -> Iterator[tuple[str, RawTable | ReadError]]:
-    for source in files.list_folder(folder):
-        try:
-            yield source.name, files.open_file(Path(source.path), source.name)
-        except ReadError as error:
-            yield source.name, error
-
-
-def _with_progress(folder: Path) -> Iterator[tuple[str, RawTable | ReadError]]:
-    total = sum(1 for _ in files.list_folder(folder))
+def _tables_of(sources: list[Source]) -> Iterator[tuple[str, RawTable | ReadError]]:
     with progress_bar("Correlating") as advance:
-        for done, table in enumerate(_tables_of(folder)):
-            advance(done, max(total, done + 1))
-            yield table
+        for done, source in enumerate(sources):
+            advance(done, len(sources))
+            yield from tables_of(source)
 
 
 def _of_table(raw: RawTable, method: Method, threshold: float, column: str | None) -> Findings:
@@ -75,10 +86,12 @@ def _of_table(raw: RawTable, method: Method, threshold: float, column: str | Non
         return find(raw.name, columns, method, threshold, at)
 
 
-def _of_lake(folder: Path, method: Method, threshold: float, column: str | None) -> tuple[list[Findings], list[str]]:
+def _of_lake(
+    sources: list[Source], method: Method, threshold: float, column: str | None
+) -> tuple[list[Findings], list[str]]:
     tables, notes, lacking = [], [], 0
     seen: dict[str, None] = {}
-    for name, raw in _with_progress(folder):
+    for name, raw in _tables_of(sources):
         try:
             if isinstance(raw, ReadError):
                 raise raw
@@ -90,7 +103,7 @@ def _of_lake(folder: Path, method: Method, threshold: float, column: str | None)
         except (ReadError, UsageError) as error:
             notes.append(f"Skipped {name}: {str(error).rstrip('.')}.")
     if not seen and not notes:
-        raise NotFoundError(f"There are no tables in {str(folder)!r}.")
+        raise NotFoundError("There are no tables in the lake.")
     if column is not None and column not in seen:
         raise NotFoundError.among(f"No table has a column {column!r}.", column, seen)
     if lacking:

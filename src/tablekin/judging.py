@@ -6,15 +6,16 @@ from pathlib import Path
 import platformdirs
 
 from tablekin.errors import NotFoundError
+from tablekin.index.store import default_folder
 from tablekin.relations.corrections import Corrections
 from tablekin.relations.judge import Classifier, Judge
 
 PathLike = str | os.PathLike[str]
 
 
-def default_corrections(store: Path) -> Path:
-    """In the user's data folder, under the name of the lake's default store: clearing a cache must not lose them."""
-    return platformdirs.user_data_path("tablekin") / "corrections" / f"{store.name}.toml"
+def default_corrections(lake: str) -> Path:
+    """In the user's data folder, since clearing a cache must not lose them."""
+    return platformdirs.user_data_path("tablekin") / "corrections" / f"{default_folder(lake).name}.toml"
 
 
 def load_model(folder: PathLike | None) -> Classifier | None:

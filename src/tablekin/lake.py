@@ -1,28 +1,34 @@
 """The entry object for a folder, bucket or database of tables."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tablekin.discovery.rows import Hit
 from tablekin.discovery.search import search
 from tablekin.errors import NotFoundError, ReadError, StoreError, UsageError, require_positive
+from tablekin.index.domains import Domain, stored_domains
 from tablekin.index.refresh import Refresh, refresh
 from tablekin.index.report import IndexedTable, report
 from tablekin.index.snapshot import Snapshot
 from tablekin.index.store import Store, default_folder
+from tablekin.judging import PathLike, default_corrections, make_judge
 from tablekin.reading import places
-from tablekin.reading.inputs import open_input
+from tablekin.reading.inputs import lake_sources, open_input
 from tablekin.reading.settings import checked_options
-from tablekin.relations.columns import ProfiledTable, profile_input
+from tablekin.reading.sources import Source
+from tablekin.relations.algebra import INDEPENDENT, parse_relation
+from tablekin.relations.columns import Column, ProfiledTable, profile_input
 from tablekin.relations.context import compare_tables
-from tablekin.relations.inference import infer
+from tablekin.relations.corrections import Corrections, append
+from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 from tablekin.views import summaries
 from tablekin.views.progress import progress_bar
 from tablekin.views.results import Explanation, Results
 
-PathLike = str | os.PathLike[str]
+ColumnOf = tuple[Any, str]
 
 
 class Lake:
@@ -31,17 +37,30 @@ class Lake:
     The first question brings its index up to date, and `index()` does so again. The index lives in `store`, by
     default a folder in the user's cache; nothing is written into the lake. With `refresh=False`, questions use the
     stored index as it is. `encoding` is that of every text file, for those that would be misread.
+
+    Relations are decided by the file of `corrections`, by default one in the user's data folder; then by the
+    trained `model` in a folder, if one is given; or else by the `rules`, which are `default` or `paper`.
     """
 
     def __init__(
-        self, path: PathLike, store: PathLike | None = None, *, refresh: bool = True, encoding: str | None = None
+        self,
+        path: PathLike,
+        store: PathLike | None = None,
+        *,
+        refresh: bool = True,
+        encoding: str | None = None,
+        rules: str = "default",
+        model: PathLike | None = None,
+        corrections: PathLike | None = None,
     ) -> None:
         self._place, self._options = places.place_at(path), checked_options({"encoding": encoding})
         if refresh:
             places.require_folder(path)
         self.location = self._place.label
         self.store = default_folder(self.location) if store is None else Path(store).expanduser().resolve()
-        self._refreshes = refresh
+        self._own_corrections = corrections is not None
+        self.corrections = Path(corrections or default_corrections(self.location)).expanduser().absolute()
+        self._refreshes, self._uncorrected = refresh, make_judge(rules, model)
         self._snapshot: Snapshot | None = None
         self._held = 0
 
@@ -63,7 +82,7 @@ class Lake:
         require_positive("k", k)
         snapshot = self._current()
         table, notes = self._table(snapshot, target)
-        found = search(snapshot, table, k, self._number(snapshot, target))
+        found = search(snapshot, table, k, self._judge(), self._number(snapshot, target))
         if not snapshot.live.any():
             notes += (f"There are no readable tables in {self.location}.",)
         if found.coincidences:
@@ -74,28 +93,74 @@ class Lake:
             notes += (
                 f"Left out {counted(snapshot.skipped, 'file')} that could not be read; the index report says why.",
             )
+        if self._own_corrections and not self.corrections.exists():
+            notes += (f"There is no corrections file {self.corrections} yet.",)
         if self._held:
             notes += (f"Used the earlier profiles of {counted(self._held, 'file')} now out of reach.",)
         return Results(found.hits, Hit, summaries.of_hits, notes)
 
-    def explain(self, left: tuple[Any, str], right: tuple[Any, str]) -> Explanation:
+    def explain(self, left: ColumnOf, right: ColumnOf) -> Explanation:
         """How one column relates to another. Each is a pair of a table, as for `search`, and a column name."""
-        if not all(isinstance(side, tuple | list) and len(side) == 2 for side in (left, right)):
+        columns, judge = self._columns(left, right), self._judge()
+        context = compare_tables(columns[0].table, columns[1].table)
+        found, evidence = judge.infer(*columns, context), judge.weightiest(*columns, context)
+        labels = (f"{column.table.name}: {column.name}".removeprefix(": ") for column in columns)
+        return Explanation(next(labels), next(labels), found.relation, found.steps, found.confidence, tuple(evidence))
+
+    def domains(self) -> Results[Domain]:
+        """The sets of values that several columns draw from, the most widely used first."""
+        return Results(self._current().domains.rows(), Domain, summaries.of_domains)
+
+    def correct(self, left: ColumnOf, right: ColumnOf, relation: str) -> Explanation:
+        """Record the relation of two columns in the corrections file. From then on it wins over inference."""
+        first, second = (column.ref for column in self._columns(left, right))
+        if not first.table or not second.table or first == second:
+            raise UsageError("A correction needs two different columns, each of a lake table or a file.")
+        fields = {"left": [first.table, first.column], "right": [second.table, second.column]}
+        append(self.corrections, "pair", **fields, relation=parse_relation(relation).value)
+        return self.explain(left, right)
+
+    def confirm(self, left: ColumnOf, right: ColumnOf) -> Explanation:
+        """Record that the relation inferred for two columns is right."""
+        return self.correct(left, right, self.explain(left, right).relation)
+
+    def reject(self, left: ColumnOf, right: ColumnOf) -> Explanation:
+        """Record that two columns are independent."""
+        return self.correct(left, right, INDEPENDENT)
+
+    def add_synonyms(self, *words: str) -> None:
+        """Record that two or more words or phrases mean the same in column names."""
+        append(self.corrections, "synonyms", words=list(words))
+
+    def add_abbreviation(self, short: str, long: str) -> None:
+        append(self.corrections, "abbreviation", short=short, long=long)
+
+    def _judge(self) -> Judge:
+        """The corrections are read for each question, so that an edit to their file counts at once."""
+        return replace(self._uncorrected, corrections=Corrections.load(self.corrections))
+
+    def _sources(self) -> list[Source]:
+        return lake_sources(self._place, self._options)
+
+    def _columns(self, left: ColumnOf, right: ColumnOf) -> tuple[Column, Column]:
+        if not all(
+            isinstance(side, tuple | list) and len(side) == 2 and isinstance(side[1], str) for side in (left, right)
+        ):
             raise UsageError('Give each column as a pair of a table and a name, such as ("a.csv", "Fees").')
         snapshot = self._current()
-        left_table, right_table = (self._table(snapshot, table)[0] for table, _ in (left, right))
         number = self._number(snapshot, left[0])
-        if left[0] is right[0] or (number is not None and number == self._number(snapshot, right[0])):
-            right_table = left_table
-        columns = left_table.column(left[1]), right_table.column(right[1])
-        found = infer(*columns, compare_tables(left_table, right_table))
-        labels = (f"{column.table.name}: {column.name}".removeprefix(": ") for column in columns)
-        return Explanation(next(labels), next(labels), found.relation, found.steps)
+        is_one = left[0] is right[0] or (
+            all(isinstance(side[0], str | os.PathLike) for side in (left, right)) and left[0] == right[0]
+        )
+        is_one = is_one or (number is not None and number == self._number(snapshot, right[0]))
+        left_table = self._table(snapshot, left[0])[0]
+        right_table = left_table if is_one else self._table(snapshot, right[0])[0]
+        return left_table.column(left[1]), right_table.column(right[1])
 
     def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Snapshot]:
         with progress_bar("Indexing") as progress:
             done = refresh(Store(self.store), self._place, self._options, progress, rebuild)
-        self._snapshot, self._held = Snapshot(done.version), len(done.held)
+        self._snapshot, self._held = Snapshot(done.version, stored_domains(self.store, done.version)), len(done.held)
         return done, self._snapshot
 
     def _current(self) -> Snapshot:
@@ -106,7 +171,7 @@ class Lake:
         version = Store(self.store).load()
         if version is None or (version.pending and not version.segments):
             raise StoreError(f"{self.location} has no index yet. Build it with `tablekin index` or `lake.index()`.")
-        self._snapshot = Snapshot(version)
+        self._snapshot = Snapshot(version, stored_domains(self.store, version))
         return self._snapshot
 
     def _number(self, snapshot: Snapshot, table: Any) -> int | None:
@@ -121,7 +186,7 @@ class Lake:
 
     def _table(self, snapshot: Snapshot, table: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
         if (number := self._number(snapshot, table)) is not None:
-            return ProfiledTable(snapshot.one(number)), ()
+            return ProfiledTable(snapshot.one(number), snapshot.domains), ()
         if isinstance(table, str | os.PathLike) and not (places.is_remote(table) or places.local_file(table)):
             name = os.fspath(table)
             for entry, *_ in snapshot.entries():
@@ -129,4 +194,4 @@ class Lake:
                     raise ReadError(f"Cannot read {name!r}: {entry.reason}.")
             known = [*sorted(snapshot.numbers), *places.neighbours(Path(name))]
             raise NotFoundError.among(f"{name!r} is neither a table of the lake nor a file.", name, known)
-        return profile_input(open_input(table, options=self._options))
+        return profile_input(open_input(table, options=self._options), snapshot.domains)

@@ -5,11 +5,15 @@ import json
 import pytest
 
 from tablekin.cli.app import app
+from tablekin.cli.corrections import teach
+from tablekin.cli.learning import evaluate
 
+# Training would download an encoder; tests/learning trains one of its own.
+COMMANDS = [command.callback for group in (app, teach, evaluate) for command in group.registered_commands]
 SEARCH = "tablekin search examples/lake examples/university_report.csv"
 
 
-@pytest.mark.parametrize("command", [command.callback for command in app.registered_commands], ids=lambda c: c.__name__)
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda c: c.__name__)
 def test_each_help_text_has_examples_that_run(run, command):
     lines = [line.strip() for line in command.__doc__.splitlines() if line.strip().startswith("tablekin ")]
     assert lines

@@ -40,7 +40,7 @@ def test_the_papers_rules_let_values_only_veto(examples):
         ("a,b\n1,2\n", "has no left_table"),
         (
             "left_table;left_column;right_table;right_column;Relation\na;b;c;d;same\n",
-            "line 2: 'same' is not a relation",
+            "row 1: 'same' is not a relation",
         ),
         ("left_table,left_column,right_table,right_column,relation\n", "no labelled pairs"),
     ],

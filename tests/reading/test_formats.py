@@ -21,7 +21,9 @@ import xlsxwriter
 
 import tablekin as tk
 from tablekin.reading import buckets, limits
-from tablekin.reading.inputs import open_input, open_lake_tables
+from tablekin.reading.inputs import lake_sources, open_input
+from tablekin.reading.places import place_at
+from tablekin.reading.sources import tables_of
 
 FRAME = pl.DataFrame({"town": ["Ash", "Beech", "Cedar"], "zip": ["007", "010", "120"], "area": [1.125, None, 4.5]})
 DUMMY_KEYS = {"aws_access_key_id": "made-up", "aws_secret_access_key": "made-up"}
@@ -133,7 +135,11 @@ def test_a_sheet_keeps_every_digit_and_its_times(folder):
 
 def test_a_bad_member_of_an_archive_stops_no_other(folder):
     write_zip(folder / "all.zip", {"a.csv": CSV, "b.parquet": b"no", "c.zip": b"PK", "d.csv.gz": gzip.compress(CSV)})
-    found = {name: isinstance(table, tk.ReadError) for name, table in open_lake_tables(folder)}
+    found = {
+        name: isinstance(table, tk.ReadError)
+        for source in lake_sources(place_at(folder))
+        for name, table in tables_of(source)
+    }
     assert found == {
         "all.zip#a.csv": False,
         "all.zip#b.parquet": True,

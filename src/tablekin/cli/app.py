@@ -10,13 +10,24 @@ from typer import Argument, Option
 from typer.core import TyperGroup
 
 import tablekin as tk
+from tablekin.cli import corrections as correcting
+from tablekin.cli import learning
+from tablekin.cli.correlate import correlate
 from tablekin.cli.options import (
     AllOption,
+    CorrectionsOption,
     EncodingOption,
     Format,
     FormatOption,
     LakeArgument,
+    LeftColumnArgument,
+    LeftTableArgument,
+    ModelOption,
     NoRefreshOption,
+    RightColumnArgument,
+    RightTableArgument,
+    Rules,
+    RulesOption,
     StoreOption,
 )
 from tablekin.cli.output import note, show
@@ -98,6 +109,9 @@ def search(
     store: StoreOption = None,
     no_refresh: NoRefreshOption = False,
     encoding: EncodingOption = None,
+    rules: RulesOption = Rules.DEFAULT,
+    model: ModelOption = None,
+    corrections: CorrectionsOption = None,
 ) -> None:
     """Find the tables that can fill a target, and explain each column.
 
@@ -110,20 +124,26 @@ def search(
     if (target is None) == (columns is None):
         raise tk.UsageError("Give either a TARGET or --columns, as in: tablekin search LAKE report.csv")
     wanted = target if columns is None else [name for name in columns.split(",") if name.strip()]
-    show(tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding).search(wanted, k), output_format, full)
+    opened = tk.Lake(
+        lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
+    )
+    show(opened.search(wanted, k), output_format, full)
 
 
 @app.command()
 def explain(
     lake: LakeArgument,
-    left_table: Annotated[str, Argument(metavar="LEFT_TABLE", help="A file, or the name of a table of the lake.")],
-    left_column: Annotated[str, Argument(metavar="LEFT_COLUMN")],
-    right_table: Annotated[str, Argument(metavar="RIGHT_TABLE")],
-    right_column: Annotated[str, Argument(metavar="RIGHT_COLUMN")],
+    left_table: LeftTableArgument,
+    left_column: LeftColumnArgument,
+    right_table: RightTableArgument,
+    right_column: RightColumnArgument,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
     no_refresh: NoRefreshOption = False,
     encoding: EncodingOption = None,
+    rules: RulesOption = Rules.DEFAULT,
+    model: ModelOption = None,
+    corrections: CorrectionsOption = None,
 ) -> None:
     """Say how one column relates to another, step by step.
 
@@ -131,7 +151,9 @@ def explain(
     Example:
       tablekin explain examples/lake examples/university_report.csv Ranking regional_rankings.csv "Regional Rank"
     """
-    opened = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding)
+    opened = tk.Lake(
+        lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
+    )
     show(opened.explain((left_table, left_column), (right_table, right_column)), output_format)
 
 
@@ -141,6 +163,8 @@ def relate(
     right: Annotated[str, Argument(metavar="RIGHT", help="Another.")],
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
+    rules: RulesOption = Rules.DEFAULT,
+    corrections: CorrectionsOption = None,
 ) -> None:
     """Say how two column names relate, from the names alone.
 
@@ -148,7 +172,7 @@ def relate(
     Example:
       tablekin relate "annual tuition fee" fee
     """
-    show(tk.relate(left, right), output_format)
+    show(tk.relate(left, right, rules=rules.value, corrections=corrections), output_format)
 
 
 @app.command()
@@ -159,6 +183,9 @@ def match(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
     encoding: EncodingOption = None,
+    rules: RulesOption = Rules.DEFAULT,
+    model: ModelOption = None,
+    corrections: CorrectionsOption = None,
 ) -> None:
     """Match the columns of two files. It needs no index.
 
@@ -166,7 +193,35 @@ def match(
     Example:
       tablekin match examples/university_report.csv examples/lake/university_rankings.csv
     """
-    show(tk.match(left, right, k, encoding=encoding), output_format)
+    show(
+        tk.match(left, right, k, rules=rules.value, model=model, corrections=corrections, encoding=encoding),
+        output_format,
+    )
+
+
+@app.command()
+def domains(
+    lake: LakeArgument,
+    full: AllOption = False,
+    output_format: FormatOption = Format.TABLE,
+    store: StoreOption = None,
+    no_refresh: NoRefreshOption = False,
+    encoding: EncodingOption = None,
+) -> None:
+    """List the sets of values that several columns draw from.
+
+    \b
+    Example:
+      tablekin domains examples/lake
+    """
+    show(tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding).domains(), output_format, full)
+
+
+app.command()(correlate)
+app.command()(correcting.correct)
+app.add_typer(correcting.teach, name="teach")
+app.add_typer(learning.train, name="train")
+app.add_typer(learning.evaluate, name="evaluate")
 
 
 def main() -> None:

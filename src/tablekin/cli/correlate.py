@@ -9,12 +9,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import tablekin as tk
-from tablekin.cli.options import AllOption, Format, FormatOption, StoreOption
+from tablekin.cli.options import AllOption, EncodingOption, Format, FormatOption, StoreOption
 from tablekin.cli.output import note, show
 
 
 def correlate(
-    data: Annotated[str, Argument(metavar="DATA", help="A file, or a folder of tables.")],
+    data: Annotated[str, Argument(metavar="DATA", help="A file, or a folder, bucket or database of tables.")],
     method: Annotated[
         str, Option(metavar="NAME", help="pearson, spearman, theil, eta, or auto to pick by the columns' kinds.")
     ] = "auto",
@@ -24,6 +24,7 @@ def correlate(
     full: AllOption = False,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Find the columns that move together, in a file or in each table of a lake. It needs no index.
 
@@ -34,7 +35,7 @@ def correlate(
       tablekin correlate examples/lake/city_safety.csv --column Rank --threshold 0
     """
     _import_cheaply()
-    found = tk.correlate(data, method, threshold, column)
+    found = tk.correlate(data, method, threshold, column, encoding=encoding)
     if matrix:
         _show_matrix(found, output_format)
     else:

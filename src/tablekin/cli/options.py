@@ -13,6 +13,11 @@ class Format(StrEnum):
     CSV = "csv"
 
 
+class Rules(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
 LakeArgument = Annotated[
     str, Argument(metavar="LAKE", help="A folder of tables, or an s3:// or postgresql:// address.")
 ]
@@ -23,3 +28,12 @@ AllOption = Annotated[bool, Option("--all", help="Shorten nothing in the table f
 EncodingOption = Annotated[
     str | None, Option(metavar="NAME", help="The encoding of every text file, such as cp1250, if they are misread.")
 ]
+RulesOption = Annotated[Rules, Option(help="The rules that decide relations; paper is for comparison.")]
+ModelOption = Annotated[
+    Path | None, Option(metavar="DIR", help="Decide relations with a model from `tablekin train relations`.")
+]
+CorrectionsOption = Annotated[Path | None, Option(metavar="FILE", help="Your own file of corrections.")]
+LeftTableArgument = Annotated[str, Argument(metavar="LEFT_TABLE", help="A file, or the name of a table of the lake.")]
+LeftColumnArgument = Annotated[str, Argument(metavar="LEFT_COLUMN")]
+RightTableArgument = Annotated[str, Argument(metavar="RIGHT_TABLE")]
+RightColumnArgument = Annotated[str, Argument(metavar="RIGHT_COLUMN")]

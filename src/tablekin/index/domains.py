@@ -29,6 +29,7 @@ FILES = "domains-*.tablekin"
 # A column is in a domain that holds this share of its values.
 MEMBERSHIP = 0.5
 NAMING_SHARE = 0.25
+BEYOND_CHANCE = 4
 _TEXT_KINDS = [KINDS.index(Kind.TEXT), KINDS.index(Kind.CODE)]
 _VAGUE_NAMES = glossary.DEPENDENT | {"entity"}
 
@@ -157,9 +158,10 @@ def find_domains(parts: Sequence[tuple[Profiles, Array]]) -> Domains:
     values = telling(columns.values)
     terms, finders = discover(values)
     rows, domains = _memberships(Postings.of(terms), values, len(terms))
-    # Only the columns in which D4 found a domain are listed: a few common words can lie in a large one by chance.
+    # A few common words can lie in a large domain by chance, so a small column is listed only if D4 found it there.
     is_finder = np.isin(domains * len(values) + rows, finders.owners * len(values) + finders.items)
-    rows, domains = rows[is_finder], domains[is_finder]
+    is_listed = is_finder | (values.lengths[rows] >= BEYOND_CHANCE)
+    rows, domains = rows[is_listed], domains[is_listed]
     members = Ragged.grouped(rows[np.argsort(domains, kind="stable")], np.sort(domains), len(terms))
     # Of domains with the very same columns, the largest stands for all.
     by_size = np.argsort(terms.lengths, kind="stable").tolist()
@@ -174,6 +176,7 @@ def stored_domains(folder: Path, version: Version) -> Domains:
     state = repr([REVISION, *((segment.file, sorted(segment.dropped)) for segment in version.segments)])
     path = folder / FILES.replace("*", xxh3_64_hexdigest(state.encode()))
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
+        arrayfile.verify(path)
         arrays = arrayfile.read(path)
         return Domains(unflatten("listing", Listing, arrays), unflatten("postings", Postings, arrays))
     domains = find_domains([(s.profiles, s.live_tables) for s in version.segments if s.profiles])

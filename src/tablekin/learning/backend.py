@@ -6,6 +6,8 @@ try:
     import torch
     import transformers
 except ImportError as error:
-    raise UsageError('Transformers need the train extra. In the tablekin folder, run: pip install ".[train]"') from error
+    raise UsageError(
+        'Transformers need the train extra. In the tablekin folder, run: pip install ".[train]"'
+    ) from error
 
 __all__ = ["torch", "transformers"]

@@ -63,6 +63,8 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
             columns.append(
                 pl.Series(name, values.astype(f"{values.dtype.kind}8[us]") if values.dtype.kind in "Mm" else values)
             )
+        elif getattr(column.dtype, "storage", None) == "pyarrow" and column.dtype.type is str:
+            columns.append(pl.Series(name, column.array.__arrow_array__()))
         else:
             cells = column.astype("string").to_numpy(dtype=object, na_value=None)
             columns.append(pl.Series(name, cells.tolist(), pl.String))

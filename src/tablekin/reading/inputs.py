@@ -1,7 +1,6 @@
 """Whatever a caller may pass for a table or a lake."""
 
 import os
-from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -9,7 +8,7 @@ import polars as pl
 from tablekin.errors import ReadError, UsageError
 from tablekin.reading import places
 from tablekin.reading.frames import from_frame
-from tablekin.reading.sources import one_table, tables_of, with_options
+from tablekin.reading.sources import Place, Source, one_table, with_options
 from tablekin.reading.table import NO_OPTIONS, Options, RawTable, unique_names
 
 
@@ -38,11 +37,5 @@ def open_input(given: Any, sheet: str | None = None, options: Options = NO_OPTIO
     return with_options(raw, options)
 
 
-def open_lake_tables(
-    location: places.Location, options: Options = NO_OPTIONS
-) -> Iterator[tuple[str, RawTable | ReadError]]:
-    """Every table of a folder, bucket or database by its name, or the bare reason why it cannot be read."""
-    place = places.place_at(location)
-    places.require_folder(location)
-    for source in places.list_sources(place):
-        yield from tables_of(source.overridden(options))
+def lake_sources(place: Place, options: Options = NO_OPTIONS) -> list[Source]:
+    return [source.overridden(options) for source in places.list_sources(place)]

@@ -70,6 +70,18 @@ def local_file(location: Location) -> tuple[Path, str | None] | None:
     return next(((path, part) for path, part in splits if os.path.exists(path)), None)  # noqa: PTH110
 
 
+def is_lake(location: Location) -> bool:
+    """Whether an address names many tables: a folder, a prefix of a bucket, or a whole database."""
+    if not is_remote(location):
+        return bool(os.fspath(location)) and os.path.isdir(Path(location).expanduser())  # noqa: PTH112
+    if isinstance(place := place_at(location), Bucket):
+        return not any(
+            listing.is_listed(key) and Bucket(place.bucket, "").one_file(key)
+            for key, _ in _splits(place.prefix.rstrip("/"))
+        )
+    return "#" not in os.fspath(location).rpartition("@")[2]
+
+
 def name_within(place: Place, table: Location) -> str | None:
     """What a lake calls a table that is given by its path, its address or its name; None for one outside it."""
     if is_remote(table):

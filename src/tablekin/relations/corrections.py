@@ -32,8 +32,13 @@ class Label:
     relation: Relation
 
 
+def _singular(word: str) -> str:
+    """The user's words are often in no dictionary."""
+    return lexicon.lemma(word) if lexicon.base_entry(word) or len(word) < 4 else word.removesuffix("s")
+
+
 def _words(text: str) -> Words:
-    return tuple(map(lexicon.lemma, splitting.split(text)))
+    return tuple(map(_singular, splitting.split(text)))
 
 
 def _texts(value: Any, fewest: int, most: int | None = None) -> list[str]:
@@ -93,10 +98,17 @@ class Corrections:
 
     @cached_property
     def _meanings(self) -> Mapping[Words, tuple[str, str]]:
+        """For each of the user's words, the one that stands for it and a step. Groups that share a word are united."""
+        meant: dict[Words, str] = {}
+        told: dict[Words, str] = {}
+        for group, verb in self.groups:
+            leaders = [meant.get(_words(word), word) for word in group]
+            meant = {words: leaders[0] if leader in leaders else leader for words, leader in meant.items()}
+            meant |= dict.fromkeys(map(_words, group), leaders[0])
+            told |= {_words(word): f'by your corrections, "{word}" {verb}' for word in group[1:]}
+            told.setdefault(_words(group[0]), f'by your corrections, "{group[0]}" means')
         return {
-            _words(word): (meant, f'by your corrections, "{word}" {verb} "{meant}"')
-            for (meant, *others), verb in self.groups
-            for word in others
+            words: (leader, f'{told[words]} "{leader}"') for words, leader in meant.items() if words != _words(leader)
         }
 
     def rewrite(self, name: str) -> tuple[str, tuple[str, ...]]:
@@ -106,7 +118,7 @@ class Corrections:
         tokens, position = splitting.split(name), 0
         steps: list[str] = []
         while position < len(tokens) and len(steps) < splitting.MAX_NAME_LENGTH:
-            runs = (tuple(map(lexicon.lemma, tokens[position:end])) for end in range(len(tokens), position, -1))
+            runs = (tuple(map(_singular, tokens[position:end])) for end in range(len(tokens), position, -1))
             run = next((run for run in runs if run in self._meanings), None)
             meant, step = self._meanings[run] if run else ("", "")
             # What replaces a word may be the user's own word too, unless that would go round in a circle.

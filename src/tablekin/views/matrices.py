@@ -26,7 +26,7 @@ def to_json(matrix: pl.DataFrame) -> str:
 
 
 def to_csv(matrix: pl.DataFrame) -> str:
-    names = [records._csv_cell(text.printable(name)) for name in matrix.columns]
+    names = [records.csv_cell(text.printable(name)) for name in matrix.columns]
     output = io.StringIO()
     rows = ([name, *values] for name, values in zip(names, matrix.iter_rows(), strict=True))
     csv.writer(output, lineterminator="\n").writerows([["", *names], *rows])

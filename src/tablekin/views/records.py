@@ -44,7 +44,7 @@ def _flattened(record: Record, nested: dict[str, list[str]]) -> Iterator[list[An
     return (outer + row for row in inner or [[]])
 
 
-def _csv_cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     text = "; ".join(map(str, value)) if isinstance(value, list) else value
     return f"'{text}" if isinstance(text, str) and _FORMULA.match(text) else text
 
@@ -52,7 +52,7 @@ def _csv_cell(value: Any) -> Any:
 def csv_line(cells: Iterable[Any]) -> str:
     output = io.StringIO()
     # The default line end makes the writer quote a lone carriage return too, which would else start a row.
-    csv.writer(output).writerow(map(_csv_cell, cells))
+    csv.writer(output).writerow(map(csv_cell, cells))
     return output.getvalue().removesuffix("\r\n") + "\n"
 
 
