@@ -39,14 +39,16 @@ def calibration(truth, answers) -> str:
 
 def main(data: Path, encoders: list[str]) -> None:
     given, held_out = split(data)
-    truth, pairs = [label.relation for label in held_out], profile_pairs(held_out, data).pairs
+    lake = profile_pairs(held_out, data)
+    truth, pairs = [label.relation for label in lake.labels], lake.pairs
+    print(f"{len(pairs)} of {len(held_out)} held-out pairs", *lake.notes, sep="\n")
 
     def infer_all():
         return [Judge().infer(left, right, compare_tables(left.table, right.table)) for left, right, _ in pairs]
 
     # The first pass also parses every name and table for the first time; a search meets most of them again.
     first, again = (seconds_a_pair(infer_all, len(pairs)) for _ in range(2))
-    for ours, paper in zip(*(evaluate(held_out, data, Judge(rules)) for rules in ("default", "paper")), strict=True):
+    for ours, paper in zip(*(evaluate(lake, Judge(rules)) for rules in ("default", "paper")), strict=True):
         if ours.study == ALL or ours.label == MACRO or not ours.answers:
             report(
                 f"{ours.study}: {ours.label}", f"F1 {ours.f1:.3f} of {ours.pairs}", f"the paper's rules {paper.f1:.3f}"

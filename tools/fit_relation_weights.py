@@ -3,7 +3,7 @@
 python tools/fit_relation_weights.py DATA
 
 They are fitted on the part of DATA/relations.csv that is not held out, and on relation_labels.csv beside this
-script: 978 more model-labelled pairs, from tables of the same families.
+script: 974 more model-labelled pairs, from tables of the same families.
 """
 
 import json
@@ -53,8 +53,10 @@ def fit(evidence: list[dict[str, float]], truth: list[str]) -> dict[str, list[fl
 
 def main(data: Path) -> None:
     given, family = split(data)[0], family_finder(data)
-    labels = given + read_labels([MORE_LABELS])
-    truth, pairs = [label.relation for label in labels], profile_pairs(labels, data).pairs
+    lake = profile_pairs(given + read_labels([MORE_LABELS]), data)
+    given = lake.labels[: len(set(given) & set(lake.labels))]
+    truth, pairs = [label.relation for label in lake.labels], lake.pairs
+    print(f"{len(pairs)} pairs", *lake.notes, sep="\n")
     counts = Counter(truth[: len(given)]) + Counter(relation.converse for relation in truth[: len(given)])
     priors = [round(counts[relation] / counts.total(), 4) for relation in weights.RELATIONS]
     fitted = {}

@@ -8,6 +8,7 @@ from tablekin.errors import UsageError, require_positive
 from tablekin.judging import PathLike, make_judge
 from tablekin.learning.evaluation import evaluate
 from tablekin.learning.labels import read_labels
+from tablekin.learning.pairs import profile_pairs
 from tablekin.learning.scores import Score
 from tablekin.views import learning
 from tablekin.views.progress import progress_bar
@@ -32,7 +33,8 @@ def evaluate_relations(
     paths = _paths(labels)
     labelled = read_labels(paths)
     folder = paths[0].parent if lake is None else Path(lake).expanduser()
-    return Results(evaluate(labelled, folder, make_judge(rules, model)), Score, learning.of_scores)
+    judge, profiled = make_judge(rules, model), profile_pairs(labelled, folder)
+    return Results(evaluate(profiled, judge), Score, learning.of_scores, profiled.notes)
 
 
 def train_relations(

@@ -17,7 +17,7 @@ from xxhash import xxh3_64_hexdigest
 from tablekin.index import arrayfile
 from tablekin.index.postings import Postings, telling
 from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Profiles, Rows
-from tablekin.index.ragged import Array, Ragged
+from tablekin.index.ragged import Array, Ragged, ranks_within
 from tablekin.index.segment import flatten, unflatten
 from tablekin.index.store import Version
 from tablekin.language import glossary, phrases
@@ -29,7 +29,6 @@ FILES = "domains-*.tablekin"
 # A column is in a domain that holds this share of its values.
 MEMBERSHIP = 0.5
 NAMING_SHARE = 0.25
-BEYOND_CHANCE = 4
 _TEXT_KINDS = [KINDS.index(Kind.TEXT), KINDS.index(Kind.CODE)]
 _VAGUE_NAMES = glossary.DEPENDENT | {"entity"}
 
@@ -58,13 +57,13 @@ class Listing(Rows):
     columns: Ragged  # JSON
 
 
-def _memberships(postings: Postings, values: Ragged, domains: int) -> tuple[Array, Array]:
-    """The pairs of a row of values and a domain that holds most of them."""
+def _memberships(postings: Postings, values: Ragged, domains: int) -> tuple[Array, Array, Array]:
+    """The pairs of a row of values and a domain that holds most of them, with the number that it holds."""
     positions, holders = postings.find(values.items)
     pairs, counts = np.unique(values.owners[positions] * domains + holders, return_counts=True)
     rows, holders = np.divmod(pairs, max(domains, 1))
     is_member = counts >= np.maximum(MEMBERSHIP * values.lengths[rows], 2)
-    return rows[is_member], holders[is_member]
+    return rows[is_member], holders[is_member], counts[is_member]
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class Domains:
 
     def of(self, values: Ragged) -> Ragged:
         """For each row of hashed values, the domains that it is in. The row need not be from the lake."""
-        rows, domains = _memberships(self.postings, telling(values), len(self.listing.sizes))
+        rows, domains, _ = _memberships(self.postings, telling(values), len(self.listing.sizes))
         return Ragged.grouped(domains, rows, len(values))
 
     def rows(self) -> list[Domain]:
@@ -146,6 +145,20 @@ def _pack(domains: Sequence[Domain], terms: Ragged) -> Domains:
     return Domains(listing, Postings.of(terms))
 
 
+def _assign(values: Ragged, terms: Ragged, finders: Ragged) -> tuple[Ragged, Array, Array]:
+    """Tidy D4's domains, and give each column the one that it fits best: the terms, and pairs of column and domain.
+
+    One shared word can chain a column of free text to a domain, so a term must be in two of the domain's columns.
+    """
+    found, holders = Postings.of(values).find(terms.items)
+    is_own = np.isin(terms.owners[found] * len(values) + holders, finders.owners * len(values) + finders.items)
+    terms = terms.where(np.bincount(found[is_own], minlength=len(terms.items)) > 1)
+    rows, domains, counts = _memberships(Postings.of(terms), values, len(terms))
+    order = np.lexsort((-(counts**2) / terms.lengths[domains], rows))
+    best = order[ranks_within(rows[order]) == 0]
+    return terms, rows[best], domains[best]
+
+
 def find_domains(parts: Sequence[tuple[Profiles, Array]]) -> Domains:
     """Discover the domains of some profiles, of which the tables marked true count."""
     if not parts:
@@ -156,16 +169,9 @@ def find_domains(parts: Sequence[tuple[Profiles, Array]]) -> Domains:
     # In the order of their tables' names, so that the store's layout never matters.
     columns = columns.take(np.argsort(np.array(columns.tables.texts(), object), kind="stable"))
     values = telling(columns.values)
-    terms, finders = discover(values)
-    rows, domains = _memberships(Postings.of(terms), values, len(terms))
-    # A few common words can lie in a large domain by chance, so a small column is listed only if D4 found it there.
-    is_finder = np.isin(domains * len(values) + rows, finders.owners * len(values) + finders.items)
-    is_listed = is_finder | (values.lengths[rows] >= BEYOND_CHANCE)
-    rows, domains = rows[is_listed], domains[is_listed]
+    terms, rows, domains = _assign(values, *discover(values))
     members = Ragged.grouped(rows[np.argsort(domains, kind="stable")], np.sort(domains), len(terms))
-    # Of domains with the very same columns, the largest stands for all.
-    by_size = np.argsort(terms.lengths, kind="stable").tolist()
-    kept = {members[domain].tobytes(): domain for domain in by_size if len(members[domain]) > 1}.values()
+    kept = np.flatnonzero(members.lengths > 1).tolist()
     described = {domain: _describe(terms[domain], columns.take(members[domain])) for domain in kept}
     ranked = sorted(kept, key=lambda n: (-len(members[n]), -described[n].size, described[n].name))
     return _pack([described[domain] for domain in ranked], terms.take(np.array(ranked, np.intp)))

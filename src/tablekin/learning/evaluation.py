@@ -1,17 +1,15 @@
 """The RNLI paper's evaluation, on any labelled pairs."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from tablekin.discovery.search import search
 from tablekin.discovery.similarity import combine, gather_evidence
-from tablekin.learning.pairs import LabelledLake, profile_pairs
+from tablekin.learning.pairs import LabelledLake
 from tablekin.learning.scores import Score, by_class, score
 from tablekin.relations.algebra import INDEPENDENT
 from tablekin.relations.columns import Column
-from tablekin.relations.corrections import Label
 from tablekin.relations.findings import Sight
 from tablekin.relations.judge import Judge
 
@@ -44,9 +42,9 @@ def _retrieved(lake: LabelledLake) -> list[bool]:
     return [right.table.name in found.get(left.table.name, ()) for left, right, _ in lake.pairs]
 
 
-def evaluate(labels: Sequence[Label], folder: Path, judge: Judge) -> list[Score]:
+def evaluate(lake: LabelledLake, judge: Judge) -> list[Score]:
     """The paper's Tables 3, 4 and 5 and its Figure 6. A model reads only names, so it has no Figure 6."""
-    lake, truth = profile_pairs(labels, folder), [label.relation for label in labels]
+    truth = [label.relation for label in lake.labels]
     answers = [judge.infer(*pair).relation for pair in lake.pairs]
     scores = by_class(ALL, truth, answers)
 

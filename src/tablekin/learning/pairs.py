@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tablekin.errors import NotFoundError
 from tablekin.index.domains import find_domains
 from tablekin.index.postings import Postings
 from tablekin.index.profiles import Profiles
@@ -23,7 +24,9 @@ PROFILED_AT_ONCE = 40
 class LabelledLake:
     snapshot: Snapshot
     tables: dict[str, ProfiledTable]
+    labels: list[Label]  # those whose columns exist
     pairs: list[tuple[Column, Column, Context]]
+    notes: list[str]
 
 
 def _profile(names: Sequence[str], folder: Path) -> Profiles:
@@ -44,7 +47,15 @@ def profile_pairs(labels: Sequence[Label], folder: Path) -> LabelledLake:
     )
     snapshot = Snapshot(Version((segment,)), find_domains([(profiles, segment.live_tables)]))
     tables = {name: ProfiledTable(profiles.one(number), snapshot.domains) for number, name in enumerate(names)}
-    columns = ([tables[side.table].column(side.column) for side in (label.left, label.right)] for label in labels)
-    return LabelledLake(
-        snapshot, tables, [(left, right, compare_tables(left.table, right.table)) for left, right in columns]
-    )
+    kept, pairs, notes = [], [], []
+    for label in labels:
+        try:
+            left, right = (tables[side.table].column(side.column) for side in (label.left, label.right))
+        except NotFoundError as error:
+            notes.append(f"Left out a pair: {error}")
+        else:
+            kept.append(label)
+            pairs.append((left, right, compare_tables(left.table, right.table)))
+    if not kept:
+        raise NotFoundError(f"No labelled pair has both its columns. {notes[0]}")
+    return LabelledLake(snapshot, tables, kept, pairs, notes)

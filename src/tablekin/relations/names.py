@@ -188,15 +188,16 @@ def _spare_part(lefts: list[Term], rights: list[Term], head: Term, anchored: boo
         return Reading.QUALIFIED, _narrows(lefts or rights, NARROWER if lefts else BROADER)
     left, right = (" ".join(term.text for term in side) for side in (lefts, rights))
     reading, relation, template = Reading.QUALIFIED_DIFFERENTLY, ALTERNATIVE, "{} and {} qualify it differently"
-    if all(any(term.key in glossary.FACETS or _is_range(term) for term in side) for side in (lefts, rights)):
+    if all(any(map(_is_group, side)) for side in (lefts, rights)):
         relation, template = OVERLAP, "{} and {} cut across each other"
     elif head.key in glossary.DEPENDENT and not anchored and vectors.similarity(left, right) < COMPARABLE_COSINE:
         reading, relation, template = Reading.OTHER_OWNER, INDEPENDENT, "they belong to unrelated things, {} and {}"
     return reading, (relation, _both_ways(template, quoted(left), quoted(right)))
 
 
-def _is_range(term: Term) -> bool:
-    return term.is_number and " " in term.text
+def _is_group(term: Term) -> bool:
+    """Whether it picks out some cases, as `female` and `under 15` do."""
+    return glossary.FACETS.get(term.key) not in (None, "statistic", "ordinal") or (term.is_number and " " in term.text)
 
 
 def _is_property(term: Term) -> bool:
