@@ -24,11 +24,10 @@ def seconds(work, *arguments) -> float:
 
 def main(data: Path) -> None:
     folder, chance = data / "fivethirtyeight", random.Random(0)
-    paths = sorted(folder.iterdir())
-    targets = chance.sample(paths, TARGETS)
     with tempfile.TemporaryDirectory() as store:
         lake = tk.Lake(folder, store)
-        lake.index()
+        paths = [folder / row.table for row in lake.index() if row.status != "skipped"]
+        targets = chance.sample(paths, TARGETS)
         ours = [seconds(lake.search, target.name) for target in targets]
 
     # COMA runs with its defaults, on frames already in memory, and its time on a sample is scaled to the lake.

@@ -1,7 +1,9 @@
 """The `tablekin` command."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 from typing import Annotated, Any
 
@@ -227,6 +229,9 @@ app.add_typer(learning.evaluate, name="evaluate")
 def main() -> None:
     # A command makes many objects and few cycles, so the usual collections take time and free little.
     gc.set_threshold(100_000)
+    # Work is shared out in tasks, and the threads of BLAS would only spin from the moment that it is loaded.
+    if "numpy" not in sys.modules:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows would otherwise refuse the relation symbols.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -235,3 +240,6 @@ def main() -> None:
     except tk.TablekinError as error:
         note(f"Error: {error}")
         sys.exit(2 if isinstance(error, tk.UsageError) else 1)
+    finally:
+        # The process is ending, so a last search of all modules for garbage is wasted.
+        atexit.register(gc.freeze)

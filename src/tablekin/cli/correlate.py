@@ -1,9 +1,5 @@
 """The `correlate` command."""
 
-import gc
-import os
-import sys
-from importlib import import_module
 from typing import Annotated
 
 from typer import Argument, Option
@@ -34,25 +30,11 @@ def correlate(
       tablekin correlate examples/lake --method spearman --threshold 0.8
       tablekin correlate examples/lake/city_safety.csv --column Rank --threshold 0
     """
-    _import_cheaply()
     found = tk.correlate(data, method, threshold, column, encoding=encoding)
     if matrix:
         _show_matrix(found, output_format)
     else:
         show(found, output_format, full)
-
-
-def _import_cheaply() -> None:
-    """On a small table, starting up is nearly all of the time."""
-    if "numpy" in sys.modules:
-        return
-    # The measures bring their own threads, and those of BLAS spin as soon as it is loaded.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Modules live until the end, so looking for garbage among them is wasted.
-    gc.disable()
-    import_module("tablekin.correlating")
-    gc.freeze()
-    gc.enable()
 
 
 def _show_matrix(found: "tk.Correlations", output_format: Format) -> None:

@@ -39,7 +39,8 @@ def _piece_cost(piece: str) -> float | None:
         return 1.0 if piece in _SHORT_PIECES else None
     if piece in glossary.KNOWN:
         return 1.0
-    found = lexicon.base_entry(piece)
+    # Every common short word is a token, which is far quicker to check than the lexicon.
+    found = lexicon.base_entry(piece) if len(piece) > 7 or vectors.is_token(piece) else None
     if found is None or found.uses < {3: 5, 4: 1}.get(len(piece), 0):
         return None
     return 1.5 - min(log(found.uses + 1), 5) / 10

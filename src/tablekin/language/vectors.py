@@ -65,7 +65,7 @@ def _token_ids(word: str) -> tuple[int, ...]:
 
 def is_token(word: str) -> bool:
     """Whether the word is common enough in English text to have a vector of its own."""
-    return len(_token_ids(word)) == 1
+    return word in _model()[0]
 
 
 @lru_cache(lexicon.CACHED_WORDS)

@@ -92,8 +92,11 @@ def parse_dates(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     fits = lower.str.contains(_DATE)
     if not fits.any():
         return iso, iso
-    parts = lower.filter(fits).str.extract_groups(_DATE).struct.unnest()
-    moments = parts.lazy().with_columns(**_NAMED_MONTHS).select(_MOMENTS).collect()
+    # Many columns hold the same days, and each is parsed once.
+    distinct = lower.filter(fits).unique().sort()
+    parts = distinct.str.extract_groups(_DATE).struct.unnest()
+    moments = parts.with_columns(**_NAMED_MONTHS).select(_MOMENTS)
     moments = moments.select(pl.when(pl.all().dt.year().is_between(1000, 2999)).then(pl.all()))
+    moments = moments[distinct.search_sorted(lower.filter(fits))]
     day_first, month_first = (iso.clone().scatter(rows.filter(fits), read) for read in moments)
     return day_first, month_first

@@ -10,7 +10,7 @@ from tablekin.index.d4 import drops
 from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, spans
 
 # The work is quadratic in a column's classes and in a signature's length, so both are capped.
-CLASSES_A_COLUMN, SIGNATURE_LENGTH = 200, 100
+CLASSES_A_COLUMN, SIGNATURE_LENGTH = 100, 40
 PAIRS_AT_ONCE = 1_000_000
 
 
