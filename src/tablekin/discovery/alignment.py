@@ -1,6 +1,7 @@
 """Pair the columns of two tables one to one, the most similar first."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -24,8 +25,8 @@ RELATION_SCORES = {
 SIMILARITY_SHARE = 0.6
 # `Employability Rank` has a better claim than `Ranking` to the `Rank` of a table about employability.
 IMPLIED_SIMILARITY = 0.95
-TRIED_PARTNERS, TRIED_SIMILARITY, TRIED_CONTAINMENT = 3, 0.25, 0.25
-RESEMBLING_SIMILARITY = 0.4
+TRIED_PARTNERS, TRIED_SIMILARITY, TRIED_CONTAINMENT = 3, 0.35, 0.25
+RESEMBLING_SIMILARITY = 0.33
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,20 +70,20 @@ def score_pair(similarity: float, inference: Inference) -> float:
 
 def closest_pair(left: ProfiledTable, right: ProfiledTable, similarity: Array, judge: Judge) -> list[Aligned]:
     """For tables with no related columns: the pair that makes them resemble each other, if any does."""
-    lefts, rights = ([not column.is_commonplace for column in table.columns] for table in (left, right))
-    similarity = similarity * np.outer(lefts, rights)
-    row, column = divmod(int(similarity.argmax()), similarity.shape[1])
-    if similarity[row, column] < RESEMBLING_SIMILARITY:
-        return []
-    inference = judge.infer(left.columns[row], right.columns[column], compare_tables(left, right))
-    return [Aligned(row, column, score_pair(float(similarity[row, column]), inference), inference)]
+    rows, columns = np.nonzero(similarity >= RESEMBLING_SIMILARITY)
+    for position in np.argsort(-similarity[rows, columns], kind="stable").tolist():
+        row, column = int(rows[position]), int(columns[position])
+        if not left.columns[row].is_commonplace and not right.columns[column].is_commonplace:
+            inference = judge.infer(left.columns[row], right.columns[column], compare_tables(left, right))
+            return [Aligned(row, column, score_pair(float(similarity[row, column]), inference), inference)]
+    return []
 
 
 def align(
     left: ProfiledTable, right: ProfiledTable, similarity: Array, containment: Array, judge: Judge
 ) -> list[Aligned]:
     """The related pairs, in the order of the left columns. Twins pair off first, so that few others are tried."""
-    context = compare_tables(left, right)
+    context = cache(lambda: compare_tables(left, right))
     choices = np.argsort(-similarity, axis=1, kind="stable")[:, :TRIED_PARTNERS]
     rows, ranks = np.nonzero(np.take_along_axis(similarity, choices, axis=1) >= TRIED_SIMILARITY)
     columns = choices[rows, ranks]
@@ -103,7 +104,7 @@ def align(
         pair = left.columns[row], right.columns[column]
         if row in aligned or column in taken or (contained < TRIED_CONTAINMENT and judge.names_rule_out(*pair)):
             continue
-        inference = judge.infer(*pair, context)
+        inference = judge.infer(*pair, context())
         option = Aligned(row, column, score_pair(similar, inference), inference)
         is_twin = inference.relation is Relation.EQUIVALENT and pair[0].words == pair[1].words
         if is_twin or (similar == 1 and judge.corrected(*pair)):

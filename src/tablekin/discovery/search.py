@@ -22,8 +22,9 @@ SPARE_CANDIDATES, SPARE_EXPLAINED = 50, 3
 FILLING_SHARE = 0.15
 # A table that only resembles the target keeps this much of its score.
 FILLS_NOTHING = 0.9
-# Below this, a table that fills nothing is noise, unless it has no names by which to show more.
-FAINT_RESEMBLANCE = 0.2
+# A table that resembles the target less than this is noise, unless a strongly similar column fills it, or it has
+# no names by which to show more.
+FAINT_RESEMBLANCE, STRONG_SIMILARITY = 0.2, 0.55
 UNNAMED_TARGET = "the target"
 COMMONPLACE_WEIGHT = 0.3
 NEAR_COPY = 0.9
@@ -54,9 +55,11 @@ def is_near_copy(left: ProfiledTable, right: ProfiledTable) -> bool:
         return False
     twins = {column.name.casefold(): column for column in right.columns}
     allowed = width * (1 - NEAR_COPY) + 1e-9 - (width - len(left.columns))
-    for column in left.columns:
+    # Columns with many values are the likeliest to differ, and so to end the comparison early.
+    for column in sorted(left.columns, key=lambda column: -column.distinct):
         twin = twins.get(column.name.casefold())
-        if twin is None or overlap(column, twin).shared < NEAR_COPY * max(column.distinct, twin.distinct):
+        needed = NEAR_COPY * max(column.distinct, twin.distinct) if twin else 0
+        if twin is None or min(column.distinct, twin.distinct) < needed or overlap(column, twin).shared < needed:
             allowed -= 1
         if allowed < 0:
             return False
@@ -115,6 +118,7 @@ def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excl
     steer(similarity, target, candidates, judge.corrections)
     weights = np.array([COMMONPLACE_WEIGHT if column.is_commonplace else 1.0 for column in target.columns])
     scores = score_tables(target.profiles, candidates, similarity, weights, rarity).round(4).tolist()
+    both_named = candidates.columns.name_vectors.any(1) & wanted.name_vectors.any()
 
     explained: list[tuple[Hit, ProfiledTable]] = []
     coincidences = 0
@@ -125,15 +129,23 @@ def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excl
     ):
         if len(explained) == k + SPARE_EXPLAINED:
             break
-        table, columns = ProfiledTable(candidates.one(row), snapshot.domains), slice(*candidates.bounds[row : row + 2])
-        aligned = align(target, table, similarity[:, columns], evidence.containment[:, columns], judge)
-        aligned = aligned or closest_pair(target, table, similarity[:, columns], judge)
+        columns = slice(*candidates.bounds[row : row + 2])
+        pairs, has_names = similarity[:, columns], both_named[columns].any()
+        is_faint = scores[row] < FAINT_RESEMBLANCE and has_names and not is_vouched[row]
+        if is_faint:
+            pairs = pairs * (pairs >= STRONG_SIMILARITY)
+            if not pairs.any():
+                continue
+        table = ProfiledTable(candidates.one(row), snapshot.domains)
+        aligned = align(target, table, pairs, evidence.containment[:, columns], judge)
+        if not aligned and not is_faint:
+            aligned = closest_pair(target, table, pairs, judge)
         hit = _hit(target, table, aligned, scores[row], weights)
         if is_vouched[row]:
             explained.append((hit, table))
         elif aligned and _is_coincidence(target, table, aligned):
             coincidences += 1
-        elif aligned and (hit.filled or scores[row] >= FAINT_RESEMBLANCE or not (target.schema and table.schema)):
+        elif aligned and (hit.filled or not is_faint):
             explained.append((hit, table))
     explained.sort(key=lambda found: (-found[0].score, found[0].table))
     return Found(_mark_copies(target, explained[:k]), coincidences)

@@ -60,13 +60,23 @@ class ProfiledTable:
         return _unit(self.profiles.tables.vectors[0])
 
     @cached_property
+    def shapes(self) -> Array:
+        return _unit(self.profiles.columns.shapes)
+
+    @cached_property
+    def value_vectors(self) -> Array:
+        return _unit(self.profiles.columns.value_vectors)
+
+    @cached_property
     def schema(self) -> frozenset[tuple[str, ...]]:
         return frozenset(filter(None, map(phrases.meaningful_words, self.headers)))
 
     @cached_property
     def telling_values(self) -> Array:
         values = self.profiles.columns.values.items
-        return np.unique(values[hashing.is_telling(values)])
+        # Sorting is ten times faster here than np.unique, which hashes.
+        values = np.sort(values[hashing.is_telling(values)])
+        return np.asarray(values[np.append(True, values[1:] != values[:-1])[: len(values)]])
 
     @cached_property
     def mentions(self) -> Mapping[str, int]:
@@ -115,7 +125,9 @@ class Column:
     def __post_init__(self) -> None:
         self._columns = self.table.profiles.columns
         self.kind = KINDS[self._columns.kinds[self.position]]
+        self.present = int(self._columns.present[self.position])
         self.distinct = int(self._columns.distinct[self.position])
+        self.quantiles: Array = self._columns.quantiles[self.position]
 
     @property
     def ref(self) -> ColumnRef:
@@ -141,24 +153,16 @@ class Column:
         return len(self._columns.samples[self.position]) <= 4.2 * len(self._columns.sample_hashes[self.position])
 
     @property
-    def present(self) -> int:
-        return int(self._columns.present[self.position])
-
-    @property
     def values(self) -> Array:
         return self._columns.values[self.position]
 
     @property
-    def quantiles(self) -> Array:
-        return np.asarray(self._columns.quantiles[self.position])
-
-    @cached_property
     def shapes(self) -> Array:
-        return _unit(self._columns.shapes[self.position])
+        return np.asarray(self.table.shapes[self.position])
 
-    @cached_property
+    @property
     def value_vector(self) -> Array:
-        return _unit(self._columns.value_vectors[self.position])
+        return np.asarray(self.table.value_vectors[self.position])
 
     @cached_property
     def samples(self) -> list[str]:
@@ -185,9 +189,8 @@ class Column:
     @cached_property
     def is_commonplace(self) -> bool:
         """Whether unrelated tables often have just such a column: a bare year, rank, row number or flag."""
-        keys = phrases.parse(self.name).keys
-        is_plain = self.is_counter or bool(keys and self.density) or self.kind in (Kind.BOOLEAN, Kind.EMPTY)
-        return is_plain and keys <= glossary.COMMONPLACE
+        is_plain = self.is_counter or bool(self.words and self.density) or self.kind in (Kind.BOOLEAN, Kind.EMPTY)
+        return is_plain and phrases.parse(self.name).keys <= glossary.COMMONPLACE
 
 
 def profile_input(given: Any, domains: Domains | None = None) -> tuple[ProfiledTable, tuple[str, ...]]:

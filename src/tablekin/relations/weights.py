@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +33,10 @@ class Weights:
         return cls({name: row for row, name in enumerate(weights)}, matrix, [prior**-EVENING for prior in priors])
 
     def contributions(self, evidence: Evidence) -> Array:
-        rows = [self.rows.get(name, -1) for name in evidence]
-        return np.asarray(self.matrix[rows] * np.fromiter(evidence.values(), np.float64, len(rows))[:, None])
+        rows = np.fromiter(map(self.rows.get, evidence, repeat(-1)), np.intp, len(evidence))
+        return np.asarray(
+            self.matrix.take(rows, axis=0) * np.fromiter(evidence.values(), np.float64, len(rows))[:, None]
+        )
 
     def probabilities(self, evidence: Evidence) -> list[float]:
         # Rounding makes the sums, and so the answer, the same in whichever order the evidence comes.
