@@ -6,8 +6,6 @@ try:
     import torch
     import transformers
 except ImportError as error:
-    raise UsageError(
-        'Transformers need the train extra. In the tablekin folder, run: pip install ".[train]"'
-    ) from error
+    raise UsageError("Transformers need the train extra; install it with: pip install 'tablekin[train]'") from error
 
 __all__ = ["torch", "transformers"]
