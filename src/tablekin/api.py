@@ -68,7 +68,7 @@ def match(
     require_positive("k", k)
     options, judge = checked_options({"encoding": encoding}), make_judge(rules, model, corrections)
     (left_table, left_notes), (right_table, right_notes) = (
-        profile_input(open_input(table, options=options)) for table in (left, right)
+        profile_input(table, options=options) for table in (left, right)
     )
     return Results(
         matching.match(left_table, right_table, k, judge), Match, summaries.of_matches, left_notes + right_notes

@@ -32,4 +32,4 @@ def make_judge(rules: str, model: PathLike | None = None, corrections: PathLike 
     path = Path(corrections).expanduser()
     if not path.exists():
         raise NotFoundError(f"There is no corrections file {os.fspath(corrections)!r}.")
-    return Judge(rules, Corrections.load(path), load_model(model))
+    return Judge(rules, Corrections.load(path).by_path(path.parent), load_model(model))

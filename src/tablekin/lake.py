@@ -1,6 +1,7 @@
 """The entry object for a folder, bucket or database of tables."""
 
 import os
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from tablekin.index.snapshot import Snapshot
 from tablekin.index.store import Store, default_folder
 from tablekin.judging import PathLike, default_corrections, make_judge
 from tablekin.reading import places
-from tablekin.reading.inputs import lake_sources, open_input
+from tablekin.reading.inputs import lake_sources
 from tablekin.reading.settings import checked_options
 from tablekin.reading.sources import Source
 from tablekin.relations.algebra import INDEPENDENT, parse_relation
@@ -29,6 +30,8 @@ from tablekin.views.progress import progress_bar
 from tablekin.views.results import Explanation, Results
 
 ColumnOf = tuple[Any, str]
+# File systems round their times down, some by seconds.
+CLOCK_SLACK = 2.0
 
 
 class Lake:
@@ -56,13 +59,15 @@ class Lake:
         self._place, self._options = places.place_at(path), checked_options({"encoding": encoding})
         if refresh:
             places.require_folder(path)
+        if not isinstance(store, str | os.PathLike | None):
+            raise UsageError(f"store must be a folder's path, not {store!r}.")
         self.location = self._place.label
         self.store = default_folder(self.location) if store is None else Path(store).expanduser().resolve()
         self._own_corrections = corrections is not None
         self.corrections = Path(corrections or default_corrections(self.location)).expanduser().absolute()
         self._refreshes, self._uncorrected = refresh, make_judge(rules, model)
         self._snapshot: Snapshot | None = None
-        self._held = 0
+        self._held, self._listed_at = 0, 0.0
 
     def __repr__(self) -> str:
         return f"Lake({self.location!r})"
@@ -80,7 +85,7 @@ class Lake:
         A table of the lake is never its own answer.
         """
         require_positive("k", k)
-        snapshot = self._current()
+        snapshot = self._current(target)
         table, notes = self._table(snapshot, target)
         found = search(snapshot, table, k, self._judge(), self._number(snapshot, target))
         if not snapshot.live.any():
@@ -93,8 +98,7 @@ class Lake:
             notes += (
                 f"Left out {counted(snapshot.skipped, 'file')} that could not be read; the index report says why.",
             )
-        if self._own_corrections and not self.corrections.exists():
-            notes += (f"There is no corrections file {self.corrections} yet.",)
+        notes += self._correction_notes()
         if self._held:
             notes += (f"Used the earlier profiles of {counted(self._held, 'file')} now out of reach.",)
         return Results(found.hits, Hit, summaries.of_hits, notes)
@@ -105,7 +109,15 @@ class Lake:
         context = compare_tables(columns[0].table, columns[1].table)
         found, evidence = judge.infer(*columns, context), judge.weightiest(*columns, context)
         labels = (f"{column.table.name}: {column.name}".removeprefix(": ") for column in columns)
-        return Explanation(next(labels), next(labels), found.relation, found.steps, found.confidence, tuple(evidence))
+        return Explanation(
+            next(labels),
+            next(labels),
+            found.relation,
+            found.steps,
+            found.confidence,
+            tuple(evidence),
+            self._correction_notes(),
+        )
 
     def domains(self) -> Results[Domain]:
         """The sets of values that several columns draw from, the most widely used first."""
@@ -114,10 +126,10 @@ class Lake:
     def correct(self, left: ColumnOf, right: ColumnOf, relation: str) -> Explanation:
         """Record the relation of two columns in the corrections file. From then on it wins over inference."""
         first, second = (column.ref for column in self._columns(left, right))
-        if not first.table or not second.table or first == second:
+        if not all(isinstance(side[0], str | os.PathLike) for side in (left, right)) or first == second:
             raise UsageError("A correction needs two different columns, each of a lake table or a file.")
         fields = {"left": [first.table, first.column], "right": [second.table, second.column]}
-        append(self.corrections, "pair", **fields, relation=parse_relation(relation).value)
+        append(self.corrections, "pair", **fields, relation=parse_relation(relation).value, lake=self.location)
         return self.explain(left, right)
 
     def confirm(self, left: ColumnOf, right: ColumnOf) -> Explanation:
@@ -139,6 +151,10 @@ class Lake:
         """The corrections are read for each question, so that an edit to their file counts at once."""
         return replace(self._uncorrected, corrections=Corrections.load(self.corrections))
 
+    def _correction_notes(self) -> tuple[str, ...]:
+        is_missing = self._own_corrections and not self.corrections.exists()
+        return (f"There is no corrections file {self.corrections} yet.",) if is_missing else ()
+
     def _sources(self) -> list[Source]:
         return lake_sources(self._place, self._options)
 
@@ -147,7 +163,7 @@ class Lake:
             isinstance(side, tuple | list) and len(side) == 2 and isinstance(side[1], str) for side in (left, right)
         ):
             raise UsageError('Give each column as a pair of a table and a name, such as ("a.csv", "Fees").')
-        snapshot = self._current()
+        snapshot = self._current(left[0], right[0])
         number = self._number(snapshot, left[0])
         is_one = left[0] is right[0] or (
             all(isinstance(side[0], str | os.PathLike) for side in (left, right)) and left[0] == right[0]
@@ -158,13 +174,21 @@ class Lake:
         return left_table.column(left[1]), right_table.column(right[1])
 
     def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Snapshot]:
+        self._listed_at = time.time()
         with progress_bar("Indexing") as progress:
             done = refresh(Store(self.store), self._place, self._options, progress, rebuild)
         self._snapshot, self._held = Snapshot(done.version, stored_domains(self.store, done.version)), len(done.held)
         return done, self._snapshot
 
-    def _current(self) -> Snapshot:
-        if self._snapshot:
+    def _has_changed(self, table: Any) -> bool:
+        located = places.local_file(table) if isinstance(table, str | os.PathLike) else None
+        if not located or places.name_within(self._place, table) is None:
+            return False
+        return max((status := located[0].stat()).st_mtime, status.st_ctime) > self._listed_at - CLOCK_SLACK
+
+    def _current(self, *named: Any) -> Snapshot:
+        """A table that is named by its path means the file as it is now, so a change to it brings a refresh."""
+        if self._snapshot and not (self._refreshes and any(map(self._has_changed, named))):
             return self._snapshot
         if self._refreshes:
             return self._refresh()[1]
@@ -186,7 +210,9 @@ class Lake:
 
     def _table(self, snapshot: Snapshot, table: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
         if (number := self._number(snapshot, table)) is not None:
-            return ProfiledTable(snapshot.one(number), snapshot.domains), ()
+            found = ProfiledTable(snapshot.one(number), snapshot.domains)
+            is_first = found.name != places.name_within(self._place, table)
+            return found, (f"Used {found.name!r}, the first table of its file.",) if is_first else ()
         if isinstance(table, str | os.PathLike) and not (places.is_remote(table) or places.local_file(table)):
             name = os.fspath(table)
             for entry, *_ in snapshot.entries():
@@ -194,4 +220,4 @@ class Lake:
                     raise ReadError(f"Cannot read {name!r}: {entry.reason}.")
             known = [*sorted(snapshot.numbers), *places.neighbours(Path(name))]
             raise NotFoundError.among(f"{name!r} is neither a table of the lake nor a file.", name, known)
-        return profile_input(open_input(table, options=self._options), snapshot.domains)
+        return profile_input(table, snapshot.domains, self._options)

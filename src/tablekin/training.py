@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tablekin.errors import UsageError, require_positive
 from tablekin.judging import PathLike, make_judge
@@ -14,6 +15,9 @@ from tablekin.views import learning
 from tablekin.views.progress import progress_bar
 from tablekin.views.results import Results
 
+if TYPE_CHECKING:
+    from tablekin.lake import Lake
+
 
 def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
     return [Path(path).expanduser() for path in ([given] if isinstance(given, str | os.PathLike) else given)]
@@ -21,7 +25,7 @@ def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
 
 def evaluate_relations(
     labels: PathLike | Sequence[PathLike],
-    lake: PathLike | None = None,
+    lake: "PathLike | Lake | None" = None,
     *,
     rules: str = "default",
     model: PathLike | None = None,
@@ -32,7 +36,11 @@ def evaluate_relations(
     """
     paths = _paths(labels)
     labelled = read_labels(paths)
-    folder = paths[0].parent if lake is None else Path(lake).expanduser()
+    folder = (
+        paths[0].parent
+        if lake is None
+        else Path(lake if isinstance(lake, str | os.PathLike) else lake.location).expanduser()
+    )
     judge, profiled = make_judge(rules, model), profile_pairs(labelled, folder)
     return Results(evaluate(profiled, judge), Score, learning.of_scores, profiled.notes)
 

@@ -22,7 +22,7 @@ def fillers(hit):
     return {match.left: match.right for match in hit.columns if match.fills}
 
 
-@pytest.mark.parametrize("load", [str, pl.read_csv, pandas.read_csv, pyarrow.csv.read_csv])
+@pytest.mark.parametrize("load", [str, tk.read, pl.read_csv, pandas.read_csv, pyarrow.csv.read_csv])
 def test_the_papers_three_sources_come_first_and_fill_the_report(example_lake, report, load):
     found = {hit.table: fillers(hit) for hit in example_lake.search(load(report))[:3]}
     # Whether "Ithaca, NY" can fill a city is a matter of taste.
@@ -63,6 +63,15 @@ def test_twins_pair_by_name_whatever_their_ranges(folder, write):
     write("cold.csv", {"min_temp": range(30), "max_temp": range(30, 60)})
     write("warm.csv", {"min_temp": range(30, 60), "max_temp": range(60, 90)})
     assert fillers(tk.Lake(folder).search("warm.csv")[0]) == {"min_temp": "min_temp", "max_temp": "max_temp"}
+
+
+def test_a_path_means_the_file_as_it_is_now(folder, write):
+    write("towns.csv", {"town": ["Ashenford"]})
+    write("rents.csv", {"rent": [900]})
+    lake, target = tk.Lake(folder), write("target.csv", {"town": ["Elderford"]})
+    assert lake.search(target)[0].table == "towns.csv"
+    write("target.csv", {"rent": [750]})
+    assert lake.search(target)[0].table == "rents.csv"
 
 
 def test_wrong_names_get_suggestions(example_lake):

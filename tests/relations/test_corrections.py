@@ -99,3 +99,38 @@ def test_a_faulty_file_is_named_and_left_alone(examples, tmp_path, text, message
     with pytest.raises(tk.TablekinError, match=message):
         tk.Lake(examples / "lake", corrections=tmp_path / "c.toml").add_synonyms("widget", "zorp")
     assert (tmp_path / "c.toml").read_text() == text
+
+
+def test_a_synonym_takes_no_meaning_away(lake):
+    lake.add_synonyms("gehalt", "salary")
+    assert [tk.relate(name, "income", corrections=lake.corrections).relation for name in ("salary", "gehalt")] == [
+        "narrower"
+    ] * 2
+
+
+def test_a_later_meaning_of_an_abbreviation_replaces_the_earlier(lake):
+    lake.add_abbreviation("qx", "street")
+    lake.add_abbreviation("qx", "state")
+    assert [tk.relate(name, "state", corrections=lake.corrections).relation for name in ("qx", "street")] == [
+        "equivalent",
+        "independent",
+    ]
+
+
+def test_a_correction_holds_only_for_its_own_file(lake, write, examples):
+    outside, city = write("city_crime.csv", {"town": TOWNS}), ("city_safety.csv", "City")
+    assert lake.reject((outside, "town"), city).relation == "independent"
+    assert lake.explain(("city_crime.csv", "town"), city).relation == "equivalent"
+    assert tk.evaluate_relations(lake.corrections, lake)[6].pairs == 1
+    lake.correct(("2026/tuition.csv", "housing_cost"), RENT, "negation")
+    for year, is_corrected in (("2026", True), ("2025", False)):
+        matches = tk.match(
+            examples / "lake" / year / "tuition.csv", examples / "lake" / RENT[0], corrections=lake.corrections
+        )
+        assert (matches[3].relation == "negation") == is_corrected
+
+
+def test_a_column_is_equivalent_to_itself_and_cannot_be_corrected(lake):
+    assert lake.explain(RENT, RENT).relation == "equivalent"
+    with pytest.raises(tk.UsageError, match="two different columns"):
+        lake.confirm(RENT, RENT)

@@ -44,5 +44,5 @@ def _show_matrix(found: "tk.Correlations", output_format: Format) -> None:
         raise tk.UsageError("--matrix is for one table: give a file, not a folder.")
     render = {Format.TABLE: matrices.to_text, Format.JSON: matrices.to_json, Format.CSV: matrices.to_csv}
     print(render[output_format](found.matrix()), flush=True)
-    for message in found.notes[1:]:
+    for message in found.notes[1:] if found.matrix().width > 1 else ["There is no pair of columns to measure."]:
         note(message)

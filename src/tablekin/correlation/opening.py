@@ -17,7 +17,7 @@ from tablekin.errors import ReadError
 from tablekin.reading import conversion
 from tablekin.reading.inputs import open_input
 from tablekin.reading.styles import MISSING_AMONG_VALUES, Style
-from tablekin.reading.table import Kind, Options, RawTable, Table
+from tablekin.reading.table import Kind, RawTable
 from tablekin.relations.wording import quoted
 
 SAMPLE_ROWS, FEWEST_ROWS_TO_SAMPLE = 32, 5_000
@@ -35,11 +35,6 @@ def _is_plain(dtype: pl.DataType) -> bool:
 
 def open_table(given: Any) -> RawTable:
     """As `open_input`, but the numbers and text of a polars frame are taken as they are, with no pass over them."""
-    if isinstance(given, RawTable):
-        return given
-    if isinstance(given, Table):
-        labels = {name: kind for name, kind in given.kinds.items() if kind in (Kind.TEXT, Kind.CODE)}
-        return RawTable(given.name, open_table(given.frame).head, given.notes, options=Options(kinds=labels))
     if not isinstance(given, pl.DataFrame) or not given.width:
         return open_input(given)
     if all(map(_is_plain, given.dtypes)):

@@ -37,7 +37,7 @@ def match(left: ProfiledTable, right: ProfiledTable, k: int, judge: Judge) -> li
     """The k best candidates for each left column, in the order of the left columns."""
     columns = left.profiles.columns, right.profiles.columns
     affinity = _affinity(*columns, combine(gather_evidence(*columns), *columns))
-    steer(affinity, left, right.profiles, judge.corrections)
+    steer(affinity, left, right.profiles, [right.address], judge.corrections)
     context, matches = compare_tables(left, right), []
     for column, affinities in zip(left.columns, affinity, strict=True):
         candidates = []

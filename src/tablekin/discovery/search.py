@@ -115,10 +115,10 @@ def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excl
     candidates, wanted = snapshot.take(numbers), target.profiles.columns
     evidence = gather_evidence(wanted, candidates.columns, rarity)
     similarity = combine(evidence, wanted, candidates.columns)
-    steer(similarity, target, candidates, judge.corrections)
+    steer(similarity, target, candidates, candidates.tables.names.texts(), judge.corrections)
     weights = np.array([COMMONPLACE_WEIGHT if column.is_commonplace else 1.0 for column in target.columns])
     scores = score_tables(target.profiles, candidates, similarity, weights, rarity).round(4).tolist()
-    both_named = candidates.columns.name_vectors.any(1) & wanted.name_vectors.any()
+    both_named = np.asarray(candidates.columns.name_vectors.any(1) & wanted.name_vectors.any())
 
     explained: list[tuple[Hit, ProfiledTable]] = []
     coincidences = 0

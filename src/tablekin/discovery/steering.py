@@ -28,11 +28,13 @@ def steer_shortlist(scores: Array, snapshot: Snapshot, target: ProfiledTable, co
         _, tables = snapshot.tables_with(hashing.hash_texts([phrases.stem(word) for word in words], hashing.NAME_WORD))
         scores[tables] += 1
     for (own, other), relation in corrections.relations.items():
-        if own.table == target.name and relation is not INDEPENDENT and other.table in snapshot.numbers:
+        if own.table == target.address and relation is not INDEPENDENT and other.table in snapshot.numbers:
             scores[snapshot.numbers[other.table]] = SHORTLISTED
 
 
-def steer(similarity: Array, target: ProfiledTable, others: Profiles, corrections: Corrections) -> None:
+def steer(
+    similarity: Array, target: ProfiledTable, others: Profiles, addresses: list[str], corrections: Corrections
+) -> None:
     """Raise pairs whose names are alike in the user's words. Make corrected pairs certain, or rule them out."""
     if not corrections.groups and not corrections.labels:
         return
@@ -43,10 +45,10 @@ def steer(similarity: Array, target: ProfiledTable, others: Profiles, correction
         left, right = (vectors.embed([phrases.meaningful_words(name) for name, _ in side]) for side in (lefts, rights))
         np.maximum(similarity, SAME_NAME * (left @ right.T).round(4) * rewritten, out=similarity)
     places = {
-        place: n for n, place in enumerate(zip(others.tables.names.gather(others.owners).texts(), headers, strict=True))
+        place: n for n, place in enumerate(zip((addresses[table] for table in others.owners), headers, strict=True))
     }
     for (own, other), relation in corrections.relations.items():
-        if own.table == target.name and own.column in target.headers and (other.table, other.column) in places:
+        if own.table == target.address and own.column in target.headers and (other.table, other.column) in places:
             similarity[target.headers.index(own.column), places[other.table, other.column]] = (
                 relation is not INDEPENDENT
             )

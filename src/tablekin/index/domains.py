@@ -100,7 +100,9 @@ def _name(headers: Sequence[str], terms: Sequence[str]) -> str:
             and len(words) <= 4
             and not phrases.parse(header).keys <= _VAGUE_NAMES
         ):
-            votes[" ".join(word for word in words if not word.isdigit() and word != "name") or words[0]] += count
+            # `team1` and `team2` of one table are one vote.
+            spelled = " ".join(word for word in words if not word.isdigit() and word != "name") or words[0]
+            votes[spelled] = max(votes[spelled], count)
     name = min(votes, key=lambda name: (-votes[name], len(name), name), default=None)
     if name and votes[name] >= max(NAMING_SHARE * votes.total(), 1 + (len(headers) > 3)):
         return name

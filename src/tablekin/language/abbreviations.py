@@ -31,7 +31,8 @@ def _lengths(letters: str, word: str) -> list[int]:
 
 def _is_plain_word(token: str) -> bool:
     found = lexicon.base_entry(token)
-    return len(token) > 3 and token not in glossary.ABBREVIATIONS and found is not None and found.uses > 0
+    is_common = token in glossary.FUNCTION_WORDS or (found is not None and found.uses > 0)
+    return len(token) > 2 and is_common and token not in glossary.ABBREVIATIONS
 
 
 def _ends(token: str, words: tuple[str, ...], start: int) -> set[int]:
@@ -43,8 +44,8 @@ def _ends(token: str, words: tuple[str, ...], start: int) -> set[int]:
             if word in glossary.FUNCTION_WORDS - glossary.NEGATIONS:
                 reached.add((used, position + 1))
             lengths = _lengths(token[used:], word)
-            if is_plain:
-                lengths = [n for n in lengths if n == len(word) or (n == len(token) > 4 and word.startswith(token))]
+            if is_plain or word in glossary.NEGATIONS:
+                lengths = [n for n in lengths if n == len(word)]
             for length in lengths:
                 if used + length == len(token):
                     ends.add(position + 1)
@@ -64,7 +65,8 @@ def abbreviates(short: str, full: str) -> bool:
     (tokens, letters), full_letters = _tokens(short), _tokens(full)[1]
     if not max(MIN_LETTERS, MIN_SHARE * len(full_letters)) <= len(letters) <= len(full_letters):
         return False
-    if letters in glossary.ABBREVIATIONS:
+    # Other scripts do not shorten words by leaving letters out.
+    if letters in glossary.ABBREVIATIONS or not full_letters.isascii():
         return False
     if letters == full_letters:
         return re.findall(r"\d+", short) == re.findall(r"\d+", full)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from tablekin.language import glossary, lexicon, splitting
@@ -11,6 +11,7 @@ from tablekin.language import glossary, lexicon, splitting
 _TRANSPARENT = frozenset({"count", "total", "name"})
 _BOUNDS = frozenset({"under", "over", "above", "below", "before", "after", "since", "per"})
 _DANGLING = frozenset({"from", "to", "for", "against"})
+_CLOSING = frozenset({"by", "in"})
 _DURATIONS = frozenset({"years", "months", "weeks", "days", "hours", "minutes", "seconds"})
 _CITATION = re.compile(r"\s*\((?:[^()]*\([^()]*\)[^()]*|[A-Z][^()]*, (?:19|20)\d\d)\)\s*$")
 _RANDOM_STRING = re.compile(r"[a-z]?_?(?=[a-f]*\d[a-f\d]*[a-f][a-f]*\d)[a-f\d-]{6,}")
@@ -25,6 +26,7 @@ class Term:
     lemma: str
     key: str
     negated: bool = False
+    direction: str = ""  # the `from` or `to` before it
 
     @property
     def is_number(self) -> bool:
@@ -144,7 +146,9 @@ def _can_head(term: Term) -> bool:
     if term.key in glossary.TRAILING or term.key in glossary.FACETS:
         return False
     found = lexicon.base_entry(term.lemma)
-    if found is None or term.key in glossary.DEPENDENT:
+    if term.key == "in":
+        return False
+    if found is None or term.key in glossary.DEPENDENT or term.key == "by":
         return True
     if not found.noun_senses or (term.text.endswith("ed") and term.text != term.lemma):
         return False
@@ -164,10 +168,12 @@ def _segments(words: list[tuple[str, str]]) -> tuple[list[list[list[Term]]], lis
     segments: list[list[list[Term]]] = [[[]]]
     conjuncts: list[Term] = []
     negated = per = joining = False
+    direction = ""
     for position, (word, written) in enumerate(words):
         group = segments[-1][-1]
         # In `from city` and `age to`, the preposition is all that tells two columns apart.
-        dangles = word in _DANGLING and position in (0, len(words) - 1)
+        is_last = position == len(words) - 1
+        dangles = (word in _DANGLING and position == 0) or (is_last and word in _DANGLING | _CLOSING)
         if word in "(),":
             segments.append([[]])
         elif word in glossary.NEGATIONS:
@@ -178,8 +184,10 @@ def _segments(words: list[tuple[str, str]]) -> tuple[list[list[list[Term]]], lis
             joining = bool(group)
         elif word in glossary.PREPOSITIONS and word not in _BOUNDS and not dangles:
             segments[-1].append([])
-        elif word not in glossary.FILLER:
+            direction = word if word in ("from", "to") else ""
+        elif word not in glossary.FILLER or (word == "a" and is_last):
             term = _term(f"per {word}", f"per {written}") if per else _term(word, written, negated)
+            term = replace(term, direction=direction)
             if joining and group:
                 conjuncts += [group[-1], term]
             group.append(term)

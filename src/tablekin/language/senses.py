@@ -42,10 +42,10 @@ def _noun_senses(word: str) -> tuple[int, ...]:
 
 def _abbreviates(short: str, full: str) -> bool:
     """`inspec` and `lst` abbreviate `inspection` and `last`: a prefix, or the word with letters left out."""
-    if not 2 <= len(short) < len(full) or short[0] != full[0] or not short.isalpha():
+    if not 2 <= len(short) < len(full) or short[0] != full[0] or not (short.isalpha() and full.isascii()):
         return False
     found = lexicon.base_entry(short)
-    if (found and found.uses) or not re.match(".*".join(short), full):
+    if (found and found.uses) or short in glossary.FUNCTION_WORDS or not re.match(".*".join(short), full):
         return False
     return len(short) > 2 or full.startswith(short) or short[1] not in "aeiou"
 

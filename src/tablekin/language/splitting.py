@@ -7,7 +7,9 @@ from math import log
 
 from tablekin.language import glossary, lexicon, vectors
 
-_PIECE = re.compile(r"(?i:k?m2|\d(?:st|nd|rd|th))(?![a-z\d])|[^\W\d_]+|\d+(?:\.\d+)?|\s[-–—]+\s|[%#$£€&<>+/,;:()\[\]]")
+_PIECE = re.compile(
+    r"(?i:k?m2|\d(?:st|nd|rd|th))(?![a-z\d])|(?:[^\W\d_]|[\u064b-\u065f\u0900-\u0eff](?<!\d))+|\d+(?:\.\d+)?|\s[-–—]+\s|[%#$£€&<>+/,;:()\[\]]"
+)
 _CAMEL = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MARKS = {
     "%": "percent",
@@ -82,8 +84,9 @@ def split(name: str, glued: bool = True) -> list[str]:
 
     With `glued` false, only punctuation and letter case part words.
     """
+    # Accents on Latin letters come and go. In other scripts such marks tell words apart.
     decomposed = unicodedata.normalize("NFKD", name[:MAX_NAME_LENGTH])
-    plain = "".join(char for char in decomposed if not unicodedata.combining(char))
+    plain = unicodedata.normalize("NFC", re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", decomposed))
     tokens = []
     for piece in _PIECE.findall(plain):
         if piece.lower() in _MARKS:

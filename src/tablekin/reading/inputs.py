@@ -9,7 +9,7 @@ from tablekin.errors import ReadError, UsageError
 from tablekin.reading import places
 from tablekin.reading.frames import from_frame
 from tablekin.reading.sources import Place, Source, one_table, with_options
-from tablekin.reading.table import NO_OPTIONS, Options, RawTable, unique_names
+from tablekin.reading.table import NO_OPTIONS, Kind, Options, RawTable, Table, unique_names
 
 
 def _open_location(location: places.Location, sheet: str | None, options: Options) -> RawTable:
@@ -25,6 +25,9 @@ def open_input(given: Any, sheet: str | None = None, options: Options = NO_OPTIO
     """Open a path or address, a data frame, or a list of column names, which is a table with no rows."""
     if isinstance(given, RawTable):
         return given
+    if isinstance(given, Table):
+        labels = {name: kind for name, kind in given.kinds.items() if kind in (Kind.TEXT, Kind.CODE)}
+        return RawTable(given.name, from_frame(given.frame, "").head, given.notes, options=Options(kinds=labels))
     if isinstance(given, str | os.PathLike):
         return _open_location(given, sheet, options)
     if isinstance(given, list | tuple):

@@ -21,6 +21,8 @@ def is_remote(location: Location) -> bool:
 
 
 def place_at(location: Location) -> Place:
+    if not isinstance(location, str | os.PathLike):
+        raise UsageError(f"A lake is a path or an address, not {type(location).__name__}.")
     address = os.fspath(location)
     scheme = _SCHEME.match(address)
     if not scheme:

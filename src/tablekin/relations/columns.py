@@ -1,5 +1,6 @@
 """One table and one column of a set of profiles, with what the inference asks of them."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ from tablekin.index.ragged import Array, Ragged
 from tablekin.language import glossary, phrases, vectors
 from tablekin.reading.inputs import open_input
 from tablekin.reading.kinds import notes_on
-from tablekin.reading.table import Kind
+from tablekin.reading.places import local_file
+from tablekin.reading.table import NO_OPTIONS, Kind, Options
 
 SUBJECT_UNIQUENESS = 0.8
 COUNTER_DENSITY = 0.5
@@ -31,9 +33,11 @@ def _unit(quantised: Array) -> Array:
 class ProfiledTable:
     """A table's profile. `profiles` holds this table alone."""
 
-    def __init__(self, profiles: Profiles, domains: Domains | None = None) -> None:
+    def __init__(self, profiles: Profiles, domains: Domains | None = None, address: str | None = None) -> None:
         self.profiles, self.known_domains = profiles, domains
         self.name = profiles.tables.names.text(0)
+        # What corrections know it by: its name in a lake, or the full path of a file outside.
+        self.address = address or self.name
         self.rows = int(profiles.tables.rows[0])
         self.headers = profiles.columns.names.texts()
         self.columns = [Column(self, position, name) for position, name in enumerate(self.headers)]
@@ -131,7 +135,7 @@ class Column:
 
     @property
     def ref(self) -> ColumnRef:
-        return ColumnRef(self.table.name, self.name)
+        return ColumnRef(self.table.address, self.name)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -193,9 +197,15 @@ class Column:
         return is_plain and phrases.parse(self.name).keys <= glossary.COMMONPLACE
 
 
-def profile_input(given: Any, domains: Domains | None = None) -> tuple[ProfiledTable, tuple[str, ...]]:
+def profile_input(
+    given: Any, domains: Domains | None = None, options: Options = NO_OPTIONS
+) -> tuple[ProfiledTable, tuple[str, ...]]:
     """Profile a table that is in no index. Also gives the notes on how it was read."""
-    raw = open_input(given)
+    raw = open_input(given, options=options)
     profiles, (styles,) = profile([raw])
+    located = local_file(given) if isinstance(given, str | os.PathLike) else None
+    address = located and located[0].resolve().as_posix() + raw.name.removeprefix(located[0].name)
     notes = raw.notes + notes_on(raw.head.columns, styles)
-    return ProfiledTable(profiles, domains), tuple(f"{raw.name}: {note}" if raw.name else note for note in notes)
+    return ProfiledTable(profiles, domains, address), tuple(
+        f"{raw.name}: {note}" if raw.name else note for note in notes
+    )

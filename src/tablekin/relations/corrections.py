@@ -5,10 +5,12 @@ It is kept in a TOML file of theirs, apart from the index. Entries are only ever
 
 import json
 import re
+import shutil
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ OPENING = (
     f"# Corrections for tablekin. Edit them freely; of two entries for one pair, the later wins.\nformat = {FORMAT}\n"
 )
 _FIELDS = {"pair": {"left", "right", "relation"}, "synonyms": {"words"}, "abbreviation": {"short", "long"}}
+_SHORT_FOR = "is short for"
 Words = tuple[str, ...]
 
 
@@ -51,7 +54,8 @@ def _texts(value: Any, fewest: int, most: int | None = None) -> list[str]:
 @dataclass(frozen=True)
 class Corrections:
     labels: tuple[Label, ...] = ()
-    # Each group of words means what its first does. The step says so in the user's terms.
+    lakes: tuple[str, ...] = ()  # for each label, the lake under which its tables lie, if it says
+    # Synonyms, or a phrase and its abbreviation, with the verb for a step.
     groups: tuple[tuple[tuple[str, ...], str], ...] = ()
 
     @classmethod
@@ -63,7 +67,7 @@ class Corrections:
         for kind, found in entries.items():
             if kind not in _FIELDS or not isinstance(found, list):
                 raise UsageError(f"{kind!r} is not one of [[{']], [['.join(_FIELDS)}]]")
-            if any(not isinstance(entry, dict) or entry.keys() != _FIELDS[kind] for entry in found):
+            if any(not isinstance(entry, dict) or entry.keys() - {"lake"} != _FIELDS[kind] for entry in found):
                 raise UsageError(f"each [[{kind}]] needs exactly {', '.join(sorted(_FIELDS[kind]))}")
         labels = (
             Label(
@@ -75,9 +79,12 @@ class Corrections:
         )
         groups = [(_texts(entry["words"], 2), "means") for entry in entries.get("synonyms", [])]
         groups += [
-            (_texts([entry["long"], entry["short"]], 2), "is short for") for entry in entries.get("abbreviation", [])
+            (_texts([entry["long"], entry["short"]], 2), _SHORT_FOR) for entry in entries.get("abbreviation", [])
         ]
-        return cls(tuple(labels), tuple((tuple(words), verb) for words, verb in groups))
+        if wordless := [word for words, _ in groups for word in words if not any(map(str.isalnum, word))]:
+            raise UsageError(f"{wordless[0]!r} is not a word")
+        lakes = tuple(str(pair.get("lake", "")) for pair in entries.get("pair", []))
+        return cls(tuple(labels), lakes, tuple((tuple(words), verb) for words, verb in groups))
 
     @classmethod
     def load(cls, path: Path) -> "Corrections":
@@ -96,19 +103,37 @@ class Corrections:
             relations |= {(label.left, label.right): label.relation, (label.right, label.left): label.relation.converse}
         return relations
 
+    def by_path(self, folder: Path) -> "Corrections":
+        """With each table given by its full path, for use outside a lake. `folder` is the lake of those with none."""
+
+        def located(column: ColumnRef, lake: str) -> ColumnRef:
+            return ColumnRef((folder / lake / column.table).resolve().as_posix(), column.column)
+
+        pairs = zip(self.labels, self.lakes, strict=True)
+        return replace(
+            self, labels=tuple(Label(located(p.left, lake), located(p.right, lake), p.relation) for p, lake in pairs)
+        )
+
     @cached_property
     def _meanings(self) -> Mapping[Words, tuple[str, str]]:
-        """For each of the user's words, the one that stands for it and a step. Groups that share a word are united."""
-        meant: dict[Words, str] = {}
-        told: dict[Words, str] = {}
+        """For each of the user's words, the one that stands for it and a step."""
+        united: list[dict[Words, str]] = []
         for group, verb in self.groups:
-            leaders = [meant.get(_words(word), word) for word in group]
-            meant = {words: leaders[0] if leader in leaders else leader for words, leader in meant.items()}
-            meant |= dict.fromkeys(map(_words, group), leaders[0])
-            told |= {_words(word): f'by your corrections, "{word}" {verb}' for word in group[1:]}
-            told.setdefault(_words(group[0]), f'by your corrections, "{group[0]}" means')
+            if verb != _SHORT_FOR:
+                words = {_words(word): word for word in group}
+                touching = [known for known in united if known.keys() & words.keys()]
+                united = [known for known in united if known not in touching] + [reduce(or_, [*touching, words])]
+        meanings: dict[Words, tuple[str, str, str]] = {}
+        for synonyms in united:
+            # A word that the dictionary knows stands for the rest, so that they get its kinds and opposites too.
+            leader = max(synonyms, key=lambda words: all(map(lexicon.base_entry, words)))
+            meanings |= {
+                words: (synonyms[leader], word, "means") for words, word in synonyms.items() if words != leader
+            }
+        meanings |= {_words(group[1]): (group[0], group[1], verb) for group, verb in self.groups if verb == _SHORT_FOR}
         return {
-            words: (leader, f'{told[words]} "{leader}"') for words, leader in meant.items() if words != _words(leader)
+            words: (meant, f'by your corrections, "{word}" {verb} "{meant}"')
+            for words, (meant, word, verb) in meanings.items()
         }
 
     def rewrite(self, name: str) -> tuple[str, tuple[str, ...]]:
@@ -146,6 +171,10 @@ def append(path: Path, kind: str, **fields: str | Sequence[str]) -> None:
     """Add an entry, atomically. A file that cannot be read is left as it is."""
     import filelock
 
+    if not all(
+        isinstance(text, str) for value in fields.values() for text in (value if isinstance(value, list) else [value])
+    ):
+        raise UsageError("A correction is made of text.")
     entry = f"\n[[{kind}]]\n" + "".join(f"{name} = {_toml(value)}\n" for name, value in fields.items())
     Corrections.parse(entry)
     path = path.resolve()
@@ -157,6 +186,8 @@ def append(path: Path, kind: str, **fields: str | Sequence[str]) -> None:
             Corrections.parse(text + entry)
             draft = path.with_name(f".{path.name}.draft")
             draft.write_text(text + entry, encoding="utf-8")
+            if path.exists():
+                shutil.copymode(path, draft)
             draft.replace(path)
     except (OSError, ValueError) as error:
         raise StoreError(f"Cannot add to the corrections in {path}: {error}.") from error

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tablekin.language import phrases
 from tablekin.relations import evidence
-from tablekin.relations.algebra import Relation
+from tablekin.relations.algebra import EQUIVALENT, INDEPENDENT, Relation
 from tablekin.relations.columns import Column
 from tablekin.relations.context import Context
 from tablekin.relations.corrections import Corrections
@@ -48,9 +48,13 @@ def find_names(
     left: str, right: str, corrections: Corrections, *about: frozenset[str]
 ) -> tuple[NameFinding | None, tuple[str, str]]:
     """Compare two names in the user's own vocabulary. Also gives the names as they were compared."""
-    (left, left_steps), (right, right_steps) = corrections.rewrite(left), corrections.rewrite(right)
-    names, steps = compare_names(left, right, *about), dict.fromkeys(left_steps + right_steps)
-    return replace(names, sentences=(*steps, *names.sentences)) if names and steps else names, (left, right)
+    plain = compare_names(left, right, *about)
+    (own_left, left_steps), (own_right, right_steps) = corrections.rewrite(left), corrections.rewrite(right)
+    names = compare_names(own_left, own_right, *about) if left_steps or right_steps else None
+    # A synonym adds a meaning to a word, and takes none away.
+    if names is None or (plain and plain.relation is not INDEPENDENT and names.relation is not EQUIVALENT):
+        return plain, (left, right)
+    return replace(names, sentences=(*dict.fromkeys(left_steps + right_steps), *names.sentences)), (own_left, own_right)
 
 
 @dataclass(frozen=True)

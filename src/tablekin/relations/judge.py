@@ -55,6 +55,8 @@ class Judge:
 
     def weightiest(self, left: Column, right: Column, context: Context) -> list[str]:
         """The evidence behind an answer, if the default rules gave it."""
+        if left is right:
+            return []
         found = Findings.of(left, right, context, self.corrections)
         answer = self.infer(left, right, context)
         return (

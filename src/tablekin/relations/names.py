@@ -1,10 +1,10 @@
-"""Relate two names: match their heads, pair off their modifiers, and merge what each pair says."""
+"""Relate two names: match their heads, weigh the modifiers left over, and merge what each part says."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
 
-from tablekin.language import abbreviations, glossary, phrases, senses, vectors
+from tablekin.language import abbreviations, glossary, phrases, vectors
 from tablekin.language.phrases import Name, Term
 from tablekin.language.senses import Link
 from tablekin.relations.algebra import (
@@ -18,25 +18,23 @@ from tablekin.relations.algebra import (
     Relation,
     merge,
 )
+from tablekin.relations.pairing import (
+    MEANINGS,
+    Part,
+    Sentence,
+    both_ways,
+    directions,
+    pair_off,
+    pair_part,
+    take_acronyms,
+    take_conjuncts,
+    take_implied,
+    take_opposite,
+)
 from tablekin.relations.wording import listed, quoted
-
-# A sentence that lists a term of each name comes in both orders.
-Sentence = str | tuple[str, str]
-Part = tuple[Relation, Sentence | None]
-Pair = tuple[Term, Term, Link]
 
 COMPARABLE_COSINE = 0.35
 RATIOS = frozenset({"percent", "rate", "ratio", "change", "growth", "difference"})
-_MEANINGS = {
-    Link.SAME: (EQUIVALENT, None),
-    Link.SYNONYM: (EQUIVALENT, "{} means {}"),
-    Link.ABBREVIATION: (EQUIVALENT, "{} is short for {}"),
-    Link.COMPLEMENT: (NEGATION, "{} and {} are complements"),
-    Link.KIND_OF: (NARROWER, "{} is a kind of {}"),
-    Link.HAS_KIND: (BROADER, "{1} is a kind of {0}"),
-    Link.SIMILAR: (EQUIVALENT, "{} is close in meaning to {}"),
-    Link.SIBLING: (ALTERNATIVE, "{} and {} exclude each other"),
-}
 
 
 class Reading(StrEnum):
@@ -82,88 +80,6 @@ class NameFinding:
         )
 
 
-def _both_ways(template: str, left: object, right: object) -> Sentence:
-    return template.format(left, right), template.format(right, left)
-
-
-def _pair_off(left: Name, right: Name) -> tuple[list[Pair], list[Term], list[Term]]:
-    """Pair terms one to one, the closest links first. Also gives the terms left over on each side."""
-    lefts, rights = dict(enumerate(left.terms)), dict(enumerate(right.terms))
-    heads = left.phrases[0].head, right.phrases[0].head
-    pairs: list[Pair] = []
-    for exact in (True, False):
-        options = [
-            (found.value, (a, b) != heads, abs(i - j), i, j, found)
-            for i, a in lefts.items()
-            for j, b in rights.items()
-            if (a.key == b.key or not exact) and (found := senses.link(a, b))
-        ]
-        for *_, i, j, found in sorted(options):
-            if i in lefts and j in rights:
-                pairs.append((lefts.pop(i), rights.pop(j), found))
-    return pairs, list(lefts.values()), list(rights.values())
-
-
-def _pair_part(left: Term, right: Term, found: Link) -> Part:
-    relation, template = _MEANINGS[found]
-    if left.negated != right.negated:
-        if relation not in (NEGATION, EQUIVALENT):
-            return OVERLAP, _both_ways("{} and {} cut across each other", left, right)
-        relation, template = _MEANINGS[Link.SYNONYM if relation is NEGATION else Link.COMPLEMENT]
-    elif relation in (NARROWER, BROADER) and template:
-        kinds = template.format(replace(left, negated=False), replace(right, negated=False))
-        return (relation.converse, f"{kinds}, and negating both reverses that") if left.negated else (relation, kinds)
-    elif found is Link.ABBREVIATION and template:
-        return relation, template.format(*sorted((left, right), key=lambda term: len(term.text)))
-    if template:
-        return relation, _both_ways(template, left, right)
-    short, long = sorted((left.written, right.written), key=len)
-    if short in glossary.ABBREVIATIONS and long not in glossary.ABBREVIATIONS:
-        return relation, f'"{short}" is short for "{glossary.ABBREVIATIONS[short]}"'
-    return relation, None
-
-
-def _take_acronyms(shorts: list[Term], longs: list[Term]) -> list[Part]:
-    """Remove from both lists what `vat` and `value added tax` explain."""
-    for short in shorts:
-        size = len(short.text)
-        for start in range(len(longs) - size + 1) if size > 1 else ():
-            run = longs[start : start + size]
-            if "".join(term.text[0] for term in run) == short.text:
-                shorts.remove(short)
-                del longs[start : start + size]
-                return [(EQUIVALENT, f"{short} is short for {quoted(' '.join(term.text for term in run))}")]
-    return []
-
-
-def _take_implied(
-    name: Name, spare: list[Term], other: Name, other_spare: list[Term], other_about: frozenset[str]
-) -> list[Part]:
-    """Remove the terms that the other column's table supplies: `customer` for the `id` of customers.
-
-    A table can supply a modifier, or the thing that a bare `name` names, but no other head.
-    """
-    head = name.phrases[0].head
-    names_it = other.keys in ({"name"}, {"title"}) and head in spare and head.key in other_about
-    supplied = [term for term in spare if term.key in other_about and not term.negated and (names_it or term != head)]
-    spare[:] = [term for term in spare if term not in supplied]
-    if names_it:
-        other_spare.clear()
-    return [(EQUIVALENT, f"the table of {quoted(other.text)} is about {listed(supplied)}")] if supplied else []
-
-
-def _take_conjuncts(name: Name, spare: list[Term], other: Name, wider: Relation) -> list[Part]:
-    """`salary and bonus` holds more than `salary`, but `tuition and fees` no more than `fees`."""
-    extra = [term for term in name.conjuncts if term in spare]
-    if not extra or len(extra) == len(name.conjuncts):
-        return []
-    spare[:] = [term for term in spare if term not in extra]
-    head = other.phrases[0].head
-    if all(senses.link(term, head) is Link.KIND_OF for term in extra):
-        return [(EQUIVALENT, f"{listed(extra)} is a kind of {head}, so it adds nothing")]
-    return [(wider, f"{quoted(name.text)} also holds {listed(extra)}")]
-
-
 def _asides(left: Name, right: Name, relation: Relation) -> list[Sentence]:
     """What the names differ in that does not change their relation."""
     asides: list[Sentence] = []
@@ -171,7 +87,7 @@ def _asides(left: Name, right: Name, relation: Relation) -> list[Sentence]:
     if silent and relation is EQUIVALENT:
         asides.append(f"{listed(map(quoted, sorted(silent)))} add{'s' * (len(silent) == 1)} nothing")
     if left.units and right.units and left.units != right.units:
-        asides.append(_both_ways("the units differ, {} and {}", " ".join(left.units), " ".join(right.units)))
+        asides.append(both_ways("the units differ, {} and {}", " ".join(left.units), " ".join(right.units)))
     return asides
 
 
@@ -192,7 +108,7 @@ def _spare_part(lefts: list[Term], rights: list[Term], head: Term, anchored: boo
         relation, template = OVERLAP, "{} and {} cut across each other"
     elif head.key in glossary.DEPENDENT and not anchored and vectors.similarity(left, right) < COMPARABLE_COSINE:
         reading, relation, template = Reading.OTHER_OWNER, INDEPENDENT, "they belong to unrelated things, {} and {}"
-    return reading, (relation, _both_ways(template, quoted(left), quoted(right)))
+    return reading, (relation, both_ways(template, quoted(left), quoted(right)))
 
 
 def _is_group(term: Term) -> bool:
@@ -261,13 +177,14 @@ def _compare_in_order(left: Name, right: Name, left_about: frozenset[str], right
 
 
 def _compare_phrases(left: Name, right: Name, left_about: frozenset[str], right_about: frozenset[str]) -> NameFinding:
-    pairs, lefts, rights = _pair_off(left, right)
+    pairs, lefts, rights = pair_off(left, right)
     left_head, right_head = left.phrases[0].head, right.phrases[0].head
-    implied = _take_implied(left, lefts, right, rights, right_about) + _take_implied(
+    implied = take_implied(left, lefts, right, rights, right_about) + take_implied(
         right, rights, left, lefts, left_about
     )
-    explained = [*_take_acronyms(lefts, rights), *_take_acronyms(rights, lefts), *implied]
-    explained += _take_conjuncts(left, lefts, right, BROADER) + _take_conjuncts(right, rights, left, NARROWER)
+    explained = [*take_acronyms(lefts, rights), *take_acronyms(rights, lefts), *implied]
+    explained += directions(pairs) + take_opposite(left, rights) + take_opposite(right, lefts)
+    explained += take_conjuncts(left, lefts, right, BROADER) + take_conjuncts(right, rights, left, NARROWER)
     same = [a for a, b, found in pairs if found is Link.SAME and a.negated == b.negated]
     sentences: list[Sentence] = [f"both speak of {listed(same)}"] if same else []
     facts = frozenset(found for *_, found in pairs), tuple(lefts), tuple(rights), bool(implied)
@@ -276,11 +193,11 @@ def _compare_phrases(left: Name, right: Name, left_about: frozenset[str], right_
     if loose_heads and ((lefts and rights) or any(map(_is_property, loose_heads)) or not same):
         template = "but their heads differ, {} and {}" if same else "the names speak of different things, {} and {}"
         reading = Reading.OTHER_PROPERTY if same else Reading.OTHER_HEAD
-        return NameFinding(INDEPENDENT, reading, (*sentences, _both_ways(template, left_head, right_head)), *facts)
+        return NameFinding(INDEPENDENT, reading, (*sentences, both_ways(template, left_head, right_head)), *facts)
 
-    reading, parts = Reading.MATCHED, [_pair_part(*pair) for pair in pairs] + explained
+    reading, parts = Reading.MATCHED, [pair_part(*pair) for pair in pairs] + explained
     if lefts or rights:
-        agreed = [a for a, _, found in pairs if _MEANINGS[found][0] is EQUIVALENT]
+        agreed = [a for a, _, found in pairs if MEANINGS[found][0] is EQUIVALENT]
         anchored = bool(explained) or any(term.key not in glossary.DEPENDENT and not term.is_number for term in agreed)
         reading, part = _spare_part(lefts, rights, left_head, anchored)
         parts.append(part)

@@ -16,6 +16,9 @@ _FORMULA = re.compile(r"(?!-[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?\Z)(?:\s*[=+\-@]|
 def plain(value: Any) -> Any:
     if isinstance(value, Enum):
         return value.value
+    if isinstance(value, str) and not value.isascii():
+        # A file's name need not be valid UTF-8, but the text of a frame must.
+        return value.encode(errors="backslashreplace").decode()
     if isinstance(value, tuple):
         return [plain(item) for item in value]
     if dataclasses.is_dataclass(value):

@@ -79,6 +79,7 @@ class Explanation:
     steps: tuple[str, ...]
     score: float | None = None
     evidence: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def to_dicts(self) -> list[dict[str, Any]]:
         return [records.plain(self)]
