@@ -44,6 +44,10 @@ def test_hashes_are_the_ones_that_stored_indexes_hold():
     assert hashing.hash_numbers(np.array([12.0])).tolist() == HASHES[1:]
 
 
+def test_letter_case_and_hard_spaces_do_not_tell_values_apart():
+    assert len(set(hashing.hash_cells(pl.Series(["New York", "NEW\u00a0YORK"])).tolist())) == 1
+
+
 def test_only_precise_numbers_are_telling():
     telling = hashing.is_telling(hashing.hash_numbers(np.array([0, 7, 2019, 0.25, 50_000, 45_321, 3.14159])))
     assert telling.tolist() == [False] * 5 + [True] * 2
