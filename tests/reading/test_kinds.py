@@ -76,3 +76,10 @@ def test_a_doubtful_reading_names_its_cause(cells, last, note):
 def test_a_number_that_other_evidence_settles_gets_no_note(columns):
     table = tk.read(pl.DataFrame(columns))
     assert (table.frame["c"][0], table.notes) == (1250, ())
+
+
+def test_points_mark_thousands_when_only_small_numbers_lack_three_digits_after_one():
+    numbers = [731, 892, *range(1010, 60_000, 1250)]
+    cells = [f"{number:,}".replace(",", ".") for number in numbers]
+    assert tk.read(pl.DataFrame({"n": cells})).frame["n"].to_list() == numbers
+    assert tk.read(pl.DataFrame({"n": cells[2:]})).frame["n"][0] == 1.01

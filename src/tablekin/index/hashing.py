@@ -50,7 +50,7 @@ def hash_moments(seconds: NDArray[np.float64]) -> Hashes:
 
 
 def hash_cells(cells: pl.Series) -> Hashes:
-    """Text without regard to letter case or the kind of space. A code that is a plain whole number hashes as that number."""
+    """Letter case and hard spaces make no difference. A code that is a plain whole number hashes as that number."""
     lower = cells.str.to_lowercase().str.replace_all("\u00a0", " ", literal=True)
     commonplace = (lower.str.len_chars() < 2) | lower.is_in(_COMMONPLACE_TEXT)
     hashes = _marked(hash_texts(lower.to_list(), VALUE), commonplace.to_numpy())

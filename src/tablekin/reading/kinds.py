@@ -13,6 +13,8 @@ from tablekin.reading.wording import quoted
 # The share of cells that must look like identifiers for text to be a code.
 CODE_SHARE = 0.9
 NEAR_MISS_SHARE = 0.9
+# Of numbers rounded to three decimals, one in ten has fewer; this many in a row rules that out.
+GROUPED_CELLS = 40
 _STRING, _WHOLE, _FLOAT, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 _DAY, _MOMENT = pl.Date(), pl.Datetime("us")
 
@@ -33,6 +35,14 @@ def _values(survey: Survey) -> int:
 def _leaning(pairs: Iterable[tuple[bool, bool]]) -> int:
     """How many more columns can only be read the first way than only the second."""
     return sum(first - second for first, second in pairs)
+
+
+def _points_group(surveys: list[Survey]) -> int:
+    """1 if points must mark thousands: what writes `731` with no decimals would not give all else exactly three."""
+    dotted = [survey for survey in surveys if survey.point_fractions and survey.point == _values(survey)]
+    always_three = all(survey.point_fractions == survey.either_mark for survey in dotted)
+    has_whole = any(survey.point - survey.point_fractions > 1 for survey in dotted)
+    return int(always_three and has_whole and sum(survey.either_mark for survey in dotted) >= GROUPED_CELLS)
 
 
 def _number_style(survey: Survey, comma_leaning: int, stated: str | None) -> Style:
@@ -125,7 +135,8 @@ def decide(schema: Mapping[str, pl.DataType], counts: Counts, options: Options =
     surveys = [Survey(*row) for row in counts.tolist()]
     written = [(s, _values(s)) for s, dtype in zip(surveys, schema.values(), strict=True) if dtype == _STRING]
     leanings = (
-        _leaning((s.comma == values, s.point == values) for s, values in written),
+        _leaning((s.comma == values, s.point == values) for s, values in written)
+        or _points_group([s for s, _ in written]),
         _leaning((s.day_first == values, s.month_first == values) for s, values in written),
     )
     styles = []
