@@ -29,6 +29,7 @@ from relation_split import family_finder, split
 
 MORE_LABELS = Path(__file__).with_name("relation_labels.csv")
 REGULARISATION = 0.3
+FEWEST_SIGHTINGS = 6
 FOLDS, REPEATS = 6, 2
 # The further pairs were drawn to be related more often. This evidence absorbs that, and is not shipped.
 DRAWN_DIFFERENTLY = "drawn differently"
@@ -37,8 +38,13 @@ DRAWN_DIFFERENTLY = "drawn differently"
 def fit(evidence: list[dict[str, float]], truth: list[str]) -> dict[str, list[float]]:
     """Each pair is shown in both orders, and the weights are then made exactly symmetrical."""
     swapped = [{mirrored(name): value for name, value in one.items()} for one in evidence]
-    names = DictVectorizer()
-    matrix = names.fit_transform([{name: float(value) for name, value in one.items()} for one in evidence + swapped])
+    names, seen = DictVectorizer(), Counter(name for one in evidence + swapped for name in one)
+    matrix = names.fit_transform(
+        [
+            {name: float(value) for name, value in one.items() if seen[name] >= FEWEST_SIGHTINGS}
+            for one in evidence + swapped
+        ]
+    )
     model = LogisticRegression(C=REGULARISATION, max_iter=500).fit(
         matrix.toarray(), truth + [r.converse for r in truth]
     )

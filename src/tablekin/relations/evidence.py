@@ -207,6 +207,11 @@ def joint_evidence(
         evidence[f"one {roles[0]}, in {nearness}"] = 1
         evidence[f"one {roles[0]}, with {agreement}"] = 1
     evidence |= _contrast_evidence(left, right, names)
+    # Only words that were common in the labelled pairs have weights.
+    for key in sorted(phrases.parse(left.name).keys & phrases.parse(right.name).keys):
+        evidence[f'the word "{key}" in both names, in {nearness}'] = 1
+    for side, spare in (("left", names.left_spare), ("right", names.right_spare)):
+        evidence |= {f'{side} name alone has the word "{term.key}"': 1 for term in spare}
     sides = {NARROWER: ("left", left, right), BROADER: ("right", right, left)}
     if names.relation in sides:
         side, special, general = sides[names.relation]

@@ -21,7 +21,7 @@ from tablekin.relations.names import NameFinding, Reading
 from tablekin.relations.values import Verdict
 from tablekin.relations.wording import quoted
 
-SMALL_PART = 0.4
+SMALL_PART, KEY_CONTAINMENT = 0.4, 0.9
 SHOWN_EVIDENCE = 4
 _SIBLINGS = "on balance, they hold one kind of value in different roles"
 Arguments = dict[Relation, list[str]]
@@ -98,6 +98,15 @@ def _with_names(found: Findings, names: NameFinding) -> Arguments:
             if values.verdict in (Verdict.CLASH, Verdict.UNLIKE)
             else _setting(found)
         }
+    is_key = any(column is column.table.subject_column for column in (found.left, found.right))
+    if (
+        said is EQUIVALENT is context.relation
+        and is_key
+        and values.verdict is Verdict.SHARED
+        and values.containment >= KEY_CONTAINMENT
+    ):
+        # A column is equivalent to the key that it refers to, whatever else their tables are about.
+        return {EQUIVALENT: []}
     arguments: Arguments = {INDEPENDENT: _against_names(found)}
     if values.verdict is Verdict.CLASH or (
         values.verdict is Verdict.UNLIKE and said in (EQUIVALENT, NARROWER, BROADER)
