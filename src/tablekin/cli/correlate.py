@@ -43,6 +43,7 @@ def _show_matrix(found: "tk.Correlations", output_format: Format) -> None:
     if len(found.tables) != 1:
         raise tk.UsageError("--matrix is for one table: give a file, not a folder.")
     render = {Format.TABLE: matrices.to_text, Format.JSON: matrices.to_json, Format.CSV: matrices.to_csv}
-    print(render[output_format](found.matrix()), flush=True)
-    for message in found.notes[1:] if found.matrix().width > 1 else ["There is no pair of columns to measure."]:
+    matrix = found.matrix()
+    print(render[output_format](matrix), flush=True)
+    for message in found.notes[1:] if matrix.width > 1 else ["There is no pair of columns to measure."]:
         note(message)

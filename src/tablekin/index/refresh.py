@@ -10,7 +10,7 @@ from tablekin.index import tasks
 from tablekin.index.runner import run_locally
 from tablekin.index.segment import Batch, Segment
 from tablekin.index.store import Store, Version
-from tablekin.reading.places import list_sources
+from tablekin.reading.inputs import lake_sources
 from tablekin.reading.sources import Place, Source
 from tablekin.reading.table import Options
 
@@ -130,7 +130,7 @@ def _previous(store: Store, rebuild: bool) -> Version:
 
 
 def refresh(store: Store, place: Place, options: Options, progress: Progress, rebuild: bool = False) -> Refresh:
-    sources = [source.overridden(options) for source in list_sources(place)]
+    sources = lake_sources(place, options)
     wanted = {source.name: tasks.version_of(source) for source in sources}
     # Most refreshes find nothing to do, and then need neither the lock nor a writable store.
     if not rebuild and (old := store.load()):

@@ -41,7 +41,7 @@ def _ends(token: str, words: tuple[str, ...], start: int) -> set[int]:
     for position in range(start, len(words)):
         word = words[position]
         for used in [used for used, at in reached if at == position]:
-            if word in glossary.FUNCTION_WORDS - glossary.NEGATIONS:
+            if word in glossary.FUNCTION_WORDS and word not in glossary.NEGATIONS:
                 reached.add((used, position + 1))
             lengths = _lengths(token[used:], word)
             if is_plain or word in glossary.NEGATIONS:

@@ -11,11 +11,11 @@ from tablekin.learning.encoder import Encoder
 from tablekin.learning.scores import Score, by_class
 from tablekin.relations.algebra import ALTERNATIVE, BROADER, NARROWER, Relation
 from tablekin.relations.corrections import Label
+from tablekin.relations.weights import RELATIONS
 
 TASK = "relations"
 MIN_LABELS, TITLE_WORDS = 10, 8
-_RELATIONS = list(Relation)
-_CONVERSES = [_RELATIONS.index(relation.converse) for relation in Relation]
+_CONVERSES = [RELATIONS.index(relation.converse) for relation in Relation]
 
 
 def _text(column: ColumnRef) -> str:
@@ -38,10 +38,10 @@ class RelationClassifier:
         asked = self._encoder.probabilities([*ordered, *((second, first) for first, second in ordered)])
         answers = []
         for (left, right), row in zip(texts, (asked[: len(pairs)] + asked[len(pairs) :, _CONVERSES]) / 2, strict=True):
-            relation = _RELATIONS[row.argmax()]
+            relation = RELATIONS[row.argmax()]
             if left == right and relation in (NARROWER, BROADER):
                 relation = ALTERNATIVE  # equal texts give no direction
-            answers.append((relation.converse if left > right else relation, float(row[_RELATIONS.index(relation)])))
+            answers.append((relation.converse if left > right else relation, float(row[RELATIONS.index(relation)])))
         return answers
 
     def scores(self, study: str, labels: Sequence[Label]) -> list[Score]:
@@ -50,7 +50,7 @@ class RelationClassifier:
 
 
 def _example(label: Label) -> finetuning.Example:
-    left, right, number = _text(label.left), _text(label.right), _RELATIONS.index(label.relation)
+    left, right, number = _text(label.left), _text(label.right), RELATIONS.index(label.relation)
     return [((left, right), number), ((right, left), _CONVERSES[number])]
 
 

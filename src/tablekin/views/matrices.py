@@ -1,7 +1,5 @@
 """A square matrix of correlations as text, JSON or CSV."""
 
-import csv
-import io
 import json
 
 import polars as pl
@@ -26,8 +24,6 @@ def to_json(matrix: pl.DataFrame) -> str:
 
 
 def to_csv(matrix: pl.DataFrame) -> str:
-    names = [records.csv_cell(text.printable(name)) for name in matrix.columns]
-    output = io.StringIO()
+    names = [text.printable(name) for name in matrix.columns]
     rows = ([name, *values] for name, values in zip(names, matrix.iter_rows(), strict=True))
-    csv.writer(output, lineterminator="\n").writerows([["", *names], *rows])
-    return output.getvalue().rstrip("\n")
+    return "".join(map(records.csv_line, [["", *names], *rows])).rstrip("\n")
