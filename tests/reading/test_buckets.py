@@ -124,3 +124,12 @@ def test_a_store_out_of_reach_leaves_the_index(bucket, monkeypatch):
         with pytest.raises(tk.ReadError, match="Cannot list s3://"):
             statuses(address)
     assert statuses(address) == {"a.csv": ("unchanged", 2)}
+
+
+def test_a_bucket_and_one_of_its_tables_are_correlated(bucket):
+    areas = [number % 17 for number in range(60)]
+    flats = pl.DataFrame({"area": areas, "spare": [90 - 3 * area for area in areas]})
+    bucket.put_object(Key="data/flats.csv", Body=flats.write_csv().encode())
+    for path in ("data", "data/flats.csv"):
+        (pair,) = tk.correlate(f"s3://{bucket.name}/{path}", method="pearson")
+        assert ({pair.left, pair.right}, pair.value, pair.rows) == ({"area", "spare"}, pytest.approx(-1), 60)

@@ -124,3 +124,12 @@ def test_the_password_is_never_stored_or_shown(address, run):
         shown += [*printed, *traceback.format_exception(raised.value)]
     assert [text for text in shown if PASSWORD in text] == []
     assert statuses(address) == {"towns": ("unchanged", 1)}
+
+
+def test_a_database_and_one_of_its_tables_are_correlated(address, run):
+    execute(address, "create table flats as select n % 17 area, 90 - 3 * (n % 17) spare from generate_series(1, 60) n")
+    for given in (address, f"{address}#flats"):
+        (pair,) = tk.correlate(given, method="pearson")
+        assert ({pair.left, pair.right}, pair.value, pair.rows) == ({"area", "spare"}, pytest.approx(-1), 60)
+        status, *printed = run(f"tablekin correlate '{given}'")
+        assert (status, PASSWORD in "".join(printed)) == (0, False)
