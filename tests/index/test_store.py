@@ -46,7 +46,9 @@ def failing(code):
 
 @pytest.mark.parametrize("number", range(1, store.FORMAT + 1))
 def test_a_stored_index_of_each_format_opens(tmp_path, number):
-    lake = tk.Lake(tmp_path / "absent", Path(__file__).parent / f"stored/format-{number}", refresh=False)
+    # A copy, because a search caches its domains in the store.
+    copy = shutil.copytree(Path(__file__).parent / f"stored/format-{number}", tmp_path / "store")
+    lake = tk.Lake(tmp_path / "absent", copy, refresh=False)
     found = lake.search(["town", "rent"])
     assert (found[0].table, [match.right for match in found[0].columns]) == ("rents.csv", ["town", "rent"])
     assert "1 file that could not be read" in found.notes[0]
