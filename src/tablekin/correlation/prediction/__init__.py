@@ -1,0 +1,1 @@
+"""Guess from a table's column names which pairs are correlated."""
