@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tablekin.errors import UsageError, require_positive
 from tablekin.judging import PathLike, make_judge
 from tablekin.learning.evaluation import evaluate
 from tablekin.learning.labels import read_labels
 from tablekin.learning.pairs import profile_pairs
+from tablekin.learning.recipe import Recipe
 from tablekin.learning.scores import Score
 from tablekin.views import learning
 from tablekin.views.progress import progress_bar
@@ -58,20 +58,10 @@ def train_relations(
 
     Labels are CSV files or corrections files. Gives the scores on the fifth of them that was held out.
     """
-    require_positive("epochs", epochs)
-    if not learning_rate > 0:
-        raise UsageError(f"The learning rate must be above zero, not {learning_rate!r}.")
+    recipe = Recipe(os.fspath(encoder), epochs, learning_rate, seed)
     labelled = read_labels(_paths(labels))
     from tablekin.learning.classifier import train
 
     with progress_bar("Training") as progress:
-        scores = train(
-            labelled,
-            Path(output).expanduser(),
-            os.fspath(encoder),
-            epochs=epochs,
-            learning_rate=learning_rate,
-            seed=seed,
-            progress=progress,
-        )
+        scores = train(labelled, Path(output).expanduser(), recipe, progress)
     return Results(scores, Score, learning.of_scores, [f"Saved the model in {os.fspath(output)}."])

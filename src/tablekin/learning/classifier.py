@@ -7,7 +7,9 @@ from tablekin.errors import UsageError
 from tablekin.index.domains import ColumnRef
 from tablekin.language import phrases, splitting
 from tablekin.learning import finetuning
+from tablekin.learning.cards import claim_folder
 from tablekin.learning.encoder import Encoder
+from tablekin.learning.recipe import Recipe
 from tablekin.learning.scores import Score, by_class
 from tablekin.relations.algebra import ALTERNATIVE, BROADER, NARROWER, Relation
 from tablekin.relations.corrections import Label
@@ -54,36 +56,19 @@ def _example(label: Label) -> finetuning.Example:
     return [((left, right), number), ((right, left), _CONVERSES[number])]
 
 
-def train(
-    labels: Sequence[Label],
-    output: Path,
-    encoder: str,
-    *,
-    epochs: int,
-    learning_rate: float,
-    seed: int,
-    progress: Callable[[int, int], None],
-) -> list[Score]:
+def train(labels: Sequence[Label], output: Path, recipe: Recipe, progress: Callable[[int, int], None]) -> list[Score]:
     """Train and save a classifier. Gives its scores on the fifth of the labels that it never saw."""
     if len(labels) < MIN_LABELS:
         raise UsageError(
             f"Training needs at least {MIN_LABELS} labelled pairs, and hundreds to be useful; there are {len(labels)}."
         )
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"Cannot create {output}: {error.strerror}.") from error
-    if any(output.iterdir()):
-        raise UsageError(f"{output} is not empty. Choose a new folder for the model.")
-    training, validation, test = finetuning.split(labels, seed)
+    claim_folder(output)
+    training, validation, test = finetuning.split(labels, recipe.seed)
     trained = finetuning.fine_tune(
-        encoder,
+        recipe,
         [relation.value for relation in Relation],
         [_example(label) for label in training],
         lambda candidate: RelationClassifier(candidate).scores("", validation)[-1].f1,
-        epochs=epochs,
-        learning_rate=learning_rate,
-        seed=seed,
         progress=progress,
     )
     trained.save(output, TASK)

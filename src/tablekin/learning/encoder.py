@@ -1,6 +1,5 @@
 """A transformer that classifies pairs of texts: opening one, asking it, saving it."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tablekin.errors import StoreError, UsageError
+from tablekin.errors import UsageError
 from tablekin.index.ragged import Array
 from tablekin.learning.backend import torch, transformers
+from tablekin.learning.cards import read_card, write_card
 
-FORMAT = 1
-CARD = "tablekin-model.json"
 MAX_TOKENS, PREDICTED_AT_ONCE = 96, 64
 TextPair = tuple[str, str]
 
@@ -22,6 +20,7 @@ TextPair = tuple[str, str]
 class Encoder:
     tokenizer: Any
     network: Any
+    bfloat16: bool = False
 
     @classmethod
     def open(cls, name: str, classes: Sequence[str] | None = None) -> "Encoder":
@@ -38,27 +37,19 @@ class Encoder:
 
     @classmethod
     def load(cls, folder: Path, task: str) -> "Encoder":
-        try:
-            card = json.loads((folder / CARD).read_text(encoding="utf-8"))
-            version, trained_for = card["format"], card["task"]
-        except (OSError, ValueError, KeyError) as error:
-            raise StoreError(f"{folder} holds no model made by `tablekin train {task}`.") from error
-        if version > FORMAT:
-            raise StoreError(f"The model in {folder} was saved by a newer tablekin. Upgrade tablekin to use it.")
-        if trained_for != task:
-            raise UsageError(f"The model in {folder} was trained for {trained_for}, not for {task}.")
+        read_card(folder, task)
         return cls.open(str(folder))
 
-    def save(self, folder: Path, task: str) -> None:
+    def save(self, folder: Path, task: str, **details: Any) -> None:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        # Last, so that a folder without it is known to be unfinished.
-        (folder / CARD).write_text(json.dumps({"format": FORMAT, "task": task}), encoding="utf-8")
+        write_card(folder, task, **details)
 
     def logits(self, pairs: Sequence[TextPair]) -> Any:
         lefts, rights = (list(side) for side in zip(*pairs, strict=True))
         batch = self.tokenizer(lefts, rights, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
-        return self.network(**batch.to(self.network.device)).logits
+        with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.bfloat16):
+            return self.network(**batch.to(self.network.device)).logits.float()
 
     def probabilities(self, pairs: Sequence[TextPair]) -> Array:
         self.network.eval()
@@ -69,5 +60,5 @@ class Encoder:
             for start in range(0, len(pairs), PREDICTED_AT_ONCE)
         )
         with torch.inference_mode():
-            found = torch.cat([self.logits(batch).float().softmax(1) for batch in batches])
+            found = torch.cat([self.logits(batch).softmax(1) for batch in batches])
         return np.asarray(found.cpu().numpy()[np.argsort(order)])

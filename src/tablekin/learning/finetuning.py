@@ -4,11 +4,13 @@ import copy
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import ceil
 from typing import TypeVar
 
 from tablekin.learning.backend import torch, transformers
 from tablekin.learning.encoder import Encoder, TextPair
+from tablekin.learning.recipe import Recipe
 
 Item = TypeVar("Item")
 # The ways to show one example, each with its class. Every epoch draws one of them.
@@ -23,39 +25,40 @@ def split(items: Sequence[Item], seed: int) -> tuple[list[Item], list[Item], lis
     return shuffled[:first], shuffled[first:second], shuffled[second:]
 
 
-def _batches(examples: Sequence[Example], chance: random.Random) -> list[list[tuple[TextPair, int]]]:
+def _batches(examples: Sequence[Example], size: int, chance: random.Random) -> list[list[tuple[TextPair, int]]]:
     """Random batches of roughly one length each, which halves the padding."""
     shown = sorted(map(chance.choice, examples), key=lambda one: len("".join(one[0])) * chance.uniform(0.8, 1.2))
-    batches = [shown[start : start + BATCH] for start in range(0, len(shown), BATCH)]
+    batches = [shown[start : start + size] for start in range(0, len(shown), size)]
     return chance.sample(batches, len(batches))
 
 
 def fine_tune(
-    name: str,
+    recipe: Recipe,
     classes: Sequence[str],
     examples: Sequence[Example],
     validate: Callable[[Encoder], float],
     *,
-    epochs: int,
-    learning_rate: float,
-    seed: int,
+    batch: int = BATCH,
     progress: Callable[[int, int], None],
 ) -> Encoder:
-    """Train the named encoder, and give it as it was after the epoch that `validate` scores highest."""
-    torch.manual_seed(seed)
-    encoder, chance = Encoder.open(name, classes), random.Random(seed)
-    network, steps = encoder.network, epochs * ceil(len(examples) / BATCH)
-    optimiser = torch.optim.AdamW(network.parameters(), lr=learning_rate, fused=True)
+    """Train the recipe's encoder, and give it as it was after the epoch that `validate` scores highest."""
+    torch.manual_seed(recipe.seed)
+    encoder, chance = (
+        replace(Encoder.open(recipe.encoder, classes), bfloat16=recipe.bfloat16),
+        random.Random(recipe.seed),
+    )
+    network, steps = encoder.network, recipe.epochs * ceil(len(examples) / batch)
+    optimiser = torch.optim.AdamW(network.parameters(), lr=recipe.learning_rate, fused=True)
     schedule = transformers.get_linear_schedule_with_warmup(optimiser, WARM_UP_SHARE * steps, steps)
     # Rare classes count for more, or a small training set teaches only the commonest answer.
     counts = Counter(label for example in examples for _, label in example)
     weights = torch.tensor([max(counts[label], 1) ** -0.5 for label in range(len(classes))], device=network.device)
     best, best_state = -1.0, None
-    for _ in range(epochs):
+    for _ in range(recipe.epochs):
         network.train()
-        for batch in _batches(examples, chance):
-            truth = torch.tensor([label for _, label in batch], device=network.device)
-            torch.nn.functional.cross_entropy(encoder.logits([pair for pair, _ in batch]), truth, weights).backward()
+        for shown in _batches(examples, batch, chance):
+            truth = torch.tensor([label for _, label in shown], device=network.device)
+            torch.nn.functional.cross_entropy(encoder.logits([pair for pair, _ in shown]), truth, weights).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             schedule.step()

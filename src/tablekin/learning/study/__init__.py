@@ -1,0 +1,1 @@
+"""The correlation paper's study, on any measured pairs."""
