@@ -1,8 +1,16 @@
 import csv
+import os
 import shlex
+import shutil
+import socket
+import subprocess
 import sys
+import tempfile
+import uuid
+from functools import partial
 from pathlib import Path
 
+import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -65,3 +73,53 @@ def run(monkeypatch, capsys, examples):
         return exit_info.value.code, *capsys.readouterr()
 
     return run_line
+
+
+@pytest.fixture(scope="session")
+def password():
+    return "hunter2secret"
+
+
+@pytest.fixture(scope="session")
+def server(password):
+    """A real PostgreSQL server on loopback."""
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if not initdb:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("PostgreSQL is not installed")
+    user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as home:
+
+        def command(name, *arguments):
+            program = Path(initdb).resolve().with_name(name)
+            subprocess.run([program, "-D", "data", *arguments], cwd=home, user=user, check=True)
+
+        Path(home, "password").write_text(password)
+        for path in (home, Path(home, "password")) if user else ():
+            shutil.chown(path, user)
+        command("initdb", "-U", "owner", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--locale=C", "-N")
+        command("pg_ctl", "-l", "log", "-o", f"-F -h 127.0.0.1 -p {port} -k ''", "start")
+        yield f"postgresql://owner:{password}@127.0.0.1:{port}"
+        command("pg_ctl", "-m", "immediate", "stop")
+
+
+def _execute(address, statements):
+    with psycopg.connect(address, autocommit=True) as connection:
+        cursor = connection.execute(statements)
+        return cursor.fetchall() if cursor.description else None
+
+
+@pytest.fixture
+def address(server):
+    """That of an empty database."""
+    name = f"lake_{uuid.uuid4().hex}"
+    _execute(f"{server}/postgres", f"create database {name}")
+    return f"{server}/{name}"
+
+
+@pytest.fixture
+def execute(address):
+    """Run statements in the database; gives the rows of the first."""
+    return partial(_execute, address)

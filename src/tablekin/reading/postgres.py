@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tablekin.errors import UnavailableError, UsageError
 from tablekin.reading import limits
+from tablekin.reading.declared import declared_table
 from tablekin.reading.delimited import parse_grid
 from tablekin.reading.failures import extra, first_line
 from tablekin.reading.packing import Scratch
@@ -38,9 +39,20 @@ _TABLES = """
         and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
     order by 1, 2
 """
+_COLUMNS = """
+    select n.nspname, c.relname, array_agg(a.attname::text order by a.attnum), array_agg(
+        case t.typtype when 'd' then format_type(t.typbasetype, t.typtypmod) else format_type(t.oid, a.atttypmod) end
+        order by a.attnum)
+    from pg_class c join pg_namespace n on n.oid = c.relnamespace
+        join pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
+        join pg_type t on t.oid = a.atttypid
+    where c.relkind in ('r', 'p', 'm', 'v', 'f') and not c.relispartition
+        and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
+    group by 1, 2 order by 1, 2
+"""
 
 
-def _table_name(schema: str, table: str) -> str:
+def table_name(schema: str, table: str) -> str:
     parts = [table] if schema == "public" else [schema, table]
     return ".".join(f'"{part}"' if "." in part else part for part in parts)
 
@@ -62,11 +74,17 @@ class Database:
         label = f"postgresql://{user and f'{user}@'}{server}{named and f'?{named}'}"
         return cls(label, f"postgresql://{address.partition('://')[2]}")
 
+    @classmethod
+    def with_table(cls, address: str) -> tuple["Database", str | None]:
+        """An address may name one table after a `#`."""
+        server, mark, table = address.rpartition("#")
+        return (cls.at(server), table) if mark and "@" not in table else (cls.at(address), None)
+
     def identity(self) -> str:
         return ""
 
     @contextmanager
-    def _connected(self) -> Iterator[Any]:
+    def connected(self) -> Iterator[Any]:
         psycopg = extra("psycopg", "postgres")
         try:
             stated = psycopg.conninfo.conninfo_to_dict(self.address)
@@ -84,9 +102,9 @@ class Database:
     def sources(self) -> list[Source]:
         psycopg = extra("psycopg", "postgres")
         sources = []
-        with self._connected() as connection:
+        with self.connected() as connection:
             for schema, table, size, files, changes, columns in connection.execute(_TABLES).fetchall():
-                source = Source(_table_name(schema, table), self, f"{schema}\0{table}", size)
+                source = Source(table_name(schema, table), self, f"{schema}\0{table}", size)
                 try:
                     if size <= SCANNED_BYTES:
                         scan = psycopg.sql.SQL("select count(*), sum(xmin::text::bigint) from {}")
@@ -98,10 +116,18 @@ class Database:
                 sources.append(replace(source, version=xxh3_64_hexdigest(repr((files, changes, columns)).encode())))
         return sources
 
+    def declared_tables(self) -> list[RawTable]:
+        """Every table and view, from the catalogue alone, which takes no privilege and no lock on them."""
+        with self.connected() as connection:
+            return [
+                declared_table(table_name(schema, table), list(zip(names, types, strict=True)))
+                for schema, table, names, types in connection.execute(_COLUMNS)
+            ]
+
     def _pieces(self, key: str) -> Iterator[pl.DataFrame]:
         sql = extra("psycopg.sql", "postgres")
         rows = sql.SQL("select * from {}").format(sql.Identifier(*key.split("\0")))
-        with self._connected() as connection, connection.cursor() as cursor:
+        with self.connected() as connection, connection.cursor() as cursor:
             names = unique_names([column.name for column in cursor.execute(rows + sql.SQL(" limit 0")).description])
 
             def piece(data: bytearray) -> pl.DataFrame:

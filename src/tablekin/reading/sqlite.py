@@ -15,6 +15,7 @@ from tablekin.reading.table import Opener, Options, RawTable, unique_names
 
 MAGIC = b"SQLite format 3\0"
 _TABLES = r"select name from sqlite_master where type = 'table' and name not like 'sqlite\_%' escape '\' order by 1"
+_COLUMNS = "select name, type from pragma_table_xinfo(?) where hidden <> 1 order by cid"
 _PASSING_FAULTS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -64,3 +65,9 @@ def tables(path: Path) -> Iterator[tuple[str, Opener]]:
     with _connected(path) as connection:
         names = [name for (name,) in connection.execute(_TABLES)]
     return ((name, partial(_read_table, path, name)) for name in names)
+
+
+def declared_columns(path: Path) -> dict[str, list[tuple[str, str]]]:
+    """Each table's columns with their declared types, which may be blank."""
+    with _connected(path) as connection:
+        return {name: connection.execute(_COLUMNS, [name]).fetchall() for (name,) in connection.execute(_TABLES)}

@@ -1,0 +1,92 @@
+"""Open just enough of a file to know its columns: the start of text, or the footer of Parquet."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from tablekin.reading import files, listing, sqlite
+from tablekin.reading.buckets import Bucket
+from tablekin.reading.declared import declared_table
+from tablekin.reading.folders import Folder
+from tablekin.reading.packing import UNPACKERS, Scratch
+from tablekin.reading.sources import Source
+from tablekin.reading.table import Opener, Options, RawTable
+
+FIRST_BYTES = 1_000_000
+_IN_LINES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".jsonl", ".ndjson")
+
+
+def _whole_lines(data: bytes) -> bytes:
+    end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+    return data[: end + (end % 2 and data[end : end + 1] == b"\0")]  # UTF-16 has two bytes for a line's end
+
+
+def _as_declared(columns: list[tuple[str, str]], options: Options) -> RawTable:
+    return declared_table("", columns)
+
+
+@dataclass(frozen=True)
+class _Glimpsed:
+    """A folder or bucket whose files are cut short. Formats that cannot be cut are read as usual."""
+
+    place: Folder | Bucket
+
+    @property
+    def label(self) -> str:
+        return self.place.label
+
+    def identity(self) -> str:
+        return self.place.identity()
+
+    def sources(self) -> list[Source]:
+        return [glimpsed(source) for source in self.place.sources()]
+
+    def _end(self, key: str, size: int, *, last: bool = False) -> bytes:
+        if isinstance(self.place, Bucket):
+            with self.place._connected() as client:
+                wanted = {"suffix": size} if last else (0, size)
+                return bytes(client.get(self.place.prefix + key, options={"range": wanted}).bytes())
+        with (self.place.path / key).open("rb") as file:
+            file.seek(max(file.seek(0, io.SEEK_END) - size, 0) if last else 0)
+            return file.read(size)
+
+    def _without_rows(self, scratch: Scratch, key: str) -> Path:
+        length = int.from_bytes(self._end(key, 8, last=True)[:4], "little")
+        schema = pl.read_parquet_schema(b"PAR1" + self._end(key, length + 8, last=True))
+        pl.DataFrame(schema=schema).write_parquet(path := scratch.write([], ".parquet"))
+        return path
+
+    def _first_lines(self, scratch: Scratch, key: str) -> Path | None:
+        packing = files.suffix_of(key) if files.suffix_of(key) in UNPACKERS else ""
+        suffix = files.suffix_of(key[: len(key) - len(packing)])
+        if suffix not in _IN_LINES:
+            return None
+        data = self._end(key, FIRST_BYTES * (4 if packing else 1))
+        if packing:
+            with UNPACKERS[packing](scratch.write([data])) as stream:
+                data = stream.read(FIRST_BYTES)
+        if len(data) == FIRST_BYTES:
+            data = b"" if data.startswith((b"PK", b"PAR1", b"ARROW1", sqlite.MAGIC)) else _whole_lines(data)
+        return scratch.write([data], suffix) if data else None
+
+    def openers(self, source: Source, scratch: Scratch) -> Iterator[tuple[str, Opener]]:
+        key = source.key
+        if source.parts and all(map(listing.is_parquet, source.parts)):
+            ends = replace(source, parts=(source.parts[0], source.parts[-1]))
+            return listing.folder_opener(ends, partial(self._without_rows, scratch), "")
+        if source.parts:
+            return self.place.openers(source, scratch)
+        if isinstance(self.place, Folder) and self._end(key, len(sqlite.MAGIC)) == sqlite.MAGIC:
+            tables = sqlite.declared_columns(self.place.path / key)
+            return ((name, partial(_as_declared, columns)) for name, columns in tables.items())
+        short = self._without_rows(scratch, key) if listing.is_parquet(key) else self._first_lines(scratch, key)
+        return files.openers(short, short.name, scratch) if short else self.place.openers(source, scratch)
+
+
+def glimpsed(source: Source) -> Source:
+    """The same source, whose tables have their first rows at most."""
+    return replace(source, place=_Glimpsed(source.place)) if isinstance(source.place, Folder | Bucket) else source
