@@ -52,6 +52,10 @@ _COLUMNS = """
 """
 
 
+def is_database(address: object) -> bool:
+    return isinstance(address, str) and bool(re.match(r"postgres(ql)?(\+\w+)?://", address, re.IGNORECASE))
+
+
 def table_name(schema: str, table: str) -> str:
     parts = [table] if schema == "public" else [schema, table]
     return ".".join(f'"{part}"' if "." in part else part for part in parts)

@@ -15,7 +15,7 @@ from tablekin.reading.declared import declared_table
 from tablekin.reading.failures import explained
 from tablekin.reading.glimpses import glimpsed
 from tablekin.reading.inputs import lake_sources, open_input
-from tablekin.reading.postgres import Database
+from tablekin.reading.postgres import Database, is_database
 from tablekin.reading.sources import Source, one_table, tables_of
 from tablekin.reading.table import NO_OPTIONS, Kind, Options, RawTable, Table
 from tablekin.reading.text import Text
@@ -34,7 +34,7 @@ def schemas_of(given: Any, *, dialect: str | None = None, options: Options = NO_
         if isinstance(place, Database):
             return _of_database(place, None)
         return _of_lake(source.overridden(options) for source in given._sources())
-    return [_schema(_in_memory(given, options))], []
+    return [schema_of(_in_memory(given, options))], []
 
 
 def _in_memory(given: Any, options: Options) -> RawTable:
@@ -69,12 +69,11 @@ def _spelled(name: str, declared: Any) -> str:
 
 def _at(location: places.Location, dialect: str | None, options: Options) -> Found:
     address = os.fspath(location)
-    if places.is_remote(location):
-        if address.lower().startswith("postgres"):
-            return _of_database(*Database.with_table(address))
-    elif isinstance(location, str) and scripts.is_script(address) and not os.path.exists(address):  # noqa: PTH110
+    if is_database(location):
+        return _of_database(*Database.with_table(address))
+    if isinstance(location, str) and scripts.is_script(address) and not os.path.exists(address):  # noqa: PTH110
         return _of_script([address], dialect, "The text")
-    elif address.lower().endswith((".sql", ".ddl")) and (found := places.local_file(address)) and found[0].is_file():
+    if address.lower().endswith((".sql", ".ddl")) and (found := places.local_file(address)) and found[0].is_file():
         return _of_script_file(found[0], dialect, options)
     if places.is_lake(location):
         return _of_lake(lake_sources(places.place_at(location), options))
@@ -82,7 +81,7 @@ def _at(location: places.Location, dialect: str | None, options: Options) -> Fou
     source = glimpsed(source.overridden(options))
     try:
         if part is not None:
-            return [_schema(one_table(source, part))], []
+            return [schema_of(one_table(source, part))], []
         tables = list(tables_of(source))
         if all(isinstance(raw, ReadError) for _, raw in tables) and isinstance(error := tables[0][1], ReadError):
             raise error
@@ -104,7 +103,7 @@ def _of_script(pieces: Iterable[str], dialect: str | None, what: str) -> Found:
     if not tables:
         raise UsageError(f"{what} has no CREATE TABLE statement with a whole list of columns.")
     notes = [f"Skipped {quoted(unlisted)}, for which the script lists no columns."] if unlisted else []
-    return [_schema(raw) for raw in tables], notes
+    return [schema_of(raw) for raw in tables], notes
 
 
 def _of_database(database: Database, wanted: str | None) -> Found:
@@ -116,7 +115,7 @@ def _of_database(database: Database, wanted: str | None) -> Found:
         raise NotFoundError.among(f"{database.label} has no table {wanted!r}.", wanted, tables)
     if not tables:
         raise NotFoundError(f"There are no tables in {database.label}.")
-    return [_schema(raw) for name, raw in tables.items() if wanted in (None, name)], []
+    return [schema_of(raw) for name, raw in tables.items() if wanted in (None, name)], []
 
 
 def _of_lake(sources: Iterable[Source]) -> Found:
@@ -132,7 +131,7 @@ def _of_tables(tables: Iterable[tuple[str, RawTable | ReadError]]) -> Found:
         if isinstance(raw, ReadError):
             notes.append(f"Skipped {name}: {str(raw).rstrip('.')}.")
         else:
-            schemas.append(_schema(raw))
+            schemas.append(schema_of(raw))
     return schemas, notes
 
 
@@ -142,7 +141,7 @@ def _column_type(dtype: pl.DataType) -> ColumnType:
     return ColumnType.INTEGER if dtype.is_integer() else ColumnType.FLOAT if dtype.is_float() else ColumnType.TEXT
 
 
-def _schema(raw: RawTable) -> Schema:
+def schema_of(raw: RawTable) -> Schema:
     names, dtypes = tuple(raw.head.columns), raw.head.dtypes
     if raw.head.height:
         styles = conversion.styles_of(replace(raw, head=raw.head.head(FIRST_ROWS), rest=None))

@@ -1,0 +1,1 @@
+"""Find the extended statistics that would mend PostgreSQL's row estimates."""
