@@ -1,22 +1,44 @@
 """The calls that train and evaluate."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import polars as pl
+
+from tablekin.correlation.prediction.schemas import PREDICTED_METHODS
+from tablekin.correlation.rows import Method
+from tablekin.errors import ReadError, UsageError
 from tablekin.judging import PathLike, make_judge
+from tablekin.learning import pairfiles, refitting
+from tablekin.learning.cards import claim_folder, make_folder
 from tablekin.learning.evaluation import evaluate
+from tablekin.learning.families import read_families
 from tablekin.learning.labels import read_labels
+from tablekin.learning.measuring import MeasuredPair, measure_lake
 from tablekin.learning.pairs import profile_pairs
 from tablekin.learning.recipe import Recipe
 from tablekin.learning.scores import Score
-from tablekin.views import learning
+from tablekin.learning.splits import Unit
+from tablekin.learning.study.figures import Figure
+from tablekin.learning.study.running import run_study
+from tablekin.learning.study.scenarios import variants
+from tablekin.learning.study.trials import FULL_SHARE, JACCARD, LIGHT, Trial, Trials
+from tablekin.reading import places
+from tablekin.reading.inputs import lake_sources
+from tablekin.reading.sources import tables_of
+from tablekin.reading.table import RawTable
+from tablekin.views import learning, study
 from tablekin.views.progress import progress_bar
 from tablekin.views.results import Results
 
 if TYPE_CHECKING:
     from tablekin.lake import Lake
+
+Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
@@ -65,3 +87,156 @@ def train_relations(
     with progress_bar("Training") as progress:
         scores = train(labelled, Path(output).expanduser(), recipe, progress)
     return Results(scores, Score, learning.of_scores, [f"Saved the model in {os.fspath(output)}."])
+
+
+def _tables(lake: Any, families: Path | None) -> Iterator[tuple[str, RawTable | ReadError]]:
+    """Without the file of families, which often lies among the tables."""
+    if not (hasattr(lake, "_sources") or isinstance(lake, str | os.PathLike)):
+        raise UsageError(f"A lake is a folder, an address or a Lake, not {type(lake).__name__}.")
+    place = lake._place if hasattr(lake, "_sources") else places.place_at(lake)
+    sources = lake._sources() if hasattr(lake, "_sources") else lake_sources(place)
+    unwanted = families and places.name_within(place, families)
+    with progress_bar("Measuring") as advance:
+        for done, source in enumerate(sources):
+            advance(done, len(sources))
+            yield from tables_of(source) if source.name != unwanted else ()
+
+
+def label_correlations(
+    lake: "PathLike | Lake", output: PathLike | None = None, *, families: PathLike | None = None
+) -> Results[MeasuredPair]:
+    """Measure each pair among the first ten columns of a lake's tables, as the correlation paper's benchmark does.
+
+    `output` is a new Parquet file for the pairs. `families` is a table with the columns `file` and `family`, which
+    says which tables are related; without it, those with like headers are.
+    """
+    target, listed = (None if path is None else Path(path).expanduser() for path in (output, families))
+    if target:
+        pairfiles.require_writable(target)
+    pairs, notes = measure_lake(_tables(lake, listed), read_families(listed) if listed else {})
+    if target:
+        pairfiles.write_pairs(pairs, target)
+        notes.append(f"Saved the pairs in {target}.")
+    return Results(pairs, MeasuredPair, study.of_pairs, notes)
+
+
+def _measured(data: Any, families: PathLike | None) -> tuple[pl.DataFrame, list[str]]:
+    if isinstance(data, Results) and data.row_type is MeasuredPair:
+        data = pairfiles.frame_of(data)
+    is_file = isinstance(data, str | os.PathLike) and not places.is_remote(data) and not places.is_lake(data)
+    if not (is_file or isinstance(data, pl.DataFrame)):
+        found = label_correlations(data, families=families)
+        return pairfiles.checked(pairfiles.frame_of(found), "The lake"), list(found.notes)
+    pairs = pairfiles.read_pairs(Path(data).expanduser()) if is_file else pairfiles.checked(data, "The frame")
+    stated = read_families(Path(families).expanduser()) if families else {}
+    return pairs.with_columns(family=pl.col("file").replace_strict(stated, default="family")) if stated else pairs, []
+
+
+def _one_of(name: str, given: Any, choices: Sequence[Choice]) -> Choice:
+    if not isinstance(given, str) or given not in choices:
+        raise UsageError(f"{name} must be one of {', '.join(choices)}, not {given!r}.")
+    return choices[choices.index(given)]
+
+
+def _methods(given: str | Sequence[str] | None) -> list[Method]:
+    names = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    chosen = [_one_of("method", name, PREDICTED_METHODS) for name in names] or PREDICTED_METHODS
+    return [method for method in PREDICTED_METHODS if method in chosen]
+
+
+def _require_seed(seed: int) -> None:
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**31:
+        raise UsageError(f"seed must be a whole number from 0 to {2**31 - 1}, not {seed!r}.")
+
+
+def train_correlations(
+    data: Any,
+    output: PathLike,
+    *,
+    encoder: PathLike | None = None,
+    method: str | Sequence[str] | None = None,
+    types: bool | None = None,
+    split: str = "table",
+    families: PathLike | None = None,
+    against_shipped: bool = False,
+    epochs: int = 3,
+    learning_rate: float = 1e-4,
+    bfloat16: bool = False,
+    seed: int = 0,
+) -> Results[Figure]:
+    """Train a model that predicts correlations from names, and save it in the new folder `output`.
+
+    `data` is a lake, or the pairs that `label_correlations` gave or saved. With no `encoder`, the light predictor is
+    refitted; with one, by hub name or folder, that is fine-tuned. `method` is any of `pearson`, `spearman` and
+    `theil`, by default all. `types` lets it see the columns' types, which by default only the light predictor does.
+    Gives the scores on a fifth that was held out by `pair`, `table` or `family`, as `split` says.
+    """
+    methods, unit, folder = _methods(method), _one_of("split", split, list(Unit)), Path(output).expanduser()
+    _require_seed(seed)
+    recipe = None if encoder is None else Recipe(os.fspath(encoder), epochs, learning_rate, seed, bfloat16)
+    claim_folder(folder)
+    pairs, notes = _measured(data, families)
+    with progress_bar("Training") as progress:
+        figures, remarks = refitting.train(
+            pairs,
+            folder,
+            methods,
+            recipe,
+            types=recipe is None if types is None else types,
+            unit=unit,
+            seed=seed,
+            against_shipped=against_shipped,
+            progress=progress,
+        )
+    return Results(figures, Figure, study.of_figures, [*notes, *remarks, f"Saved the model in {os.fspath(output)}."])
+
+
+def evaluate_correlations(
+    data: Any,
+    *,
+    method: str | Sequence[str] | None = None,
+    plots: PathLike | None = None,
+    families: PathLike | None = None,
+    encoder: PathLike | Sequence[PathLike] | None = None,
+    share: float = FULL_SHARE,
+    split: str = "pair",
+    types: bool = False,
+    every_scenario: bool = False,
+    trials: PathLike | None = None,
+    epochs: int = 3,
+    learning_rate: float = 1e-4,
+    bfloat16: bool = False,
+    seed: int = 0,
+) -> Results[Figure]:
+    """Run the correlation paper's study on a lake or its measured pairs, and judge the paper's ten hypotheses.
+
+    The light predictor is fitted afresh in every scenario. Each `encoder` is fine-tuned once for each method, on a
+    `share` of the pairs, with the given `split` and `types`; or else in `every_scenario`. Encoders' results are kept
+    in the folder `trials`, and those found there join the study. `plots` is a folder for PNG files.
+    """
+    methods, unit = _methods(method), _one_of("split", split, list(Unit))
+    _require_seed(seed)
+    if not isinstance(share, Real) or not 0 < float(share) <= FULL_SHARE:
+        raise UsageError(f"share must be above 0 and at most {FULL_SHARE}, as a fifth is for testing, not {share!r}.")
+    names = [os.fspath(name) for name in ([encoder] if isinstance(encoder, str | os.PathLike) else encoder or [])]
+    if taken := {JACCARD, LIGHT}.intersection(names):
+        raise UsageError(f"{min(taken)} is always in the study. For an encoder in such a folder, write ./{min(taken)}.")
+    if not names and (share, unit, types, every_scenario) != (FULL_SHARE, Unit.PAIR, False, False):
+        raise UsageError("share, split, types and every_scenario are for an encoder. The light predictor tries all.")
+    encoders = {
+        trial: Recipe(name, epochs, learning_rate, seed, bfloat16)
+        for name in names
+        for one in methods
+        for trial in (variants(Trial(name, one)) if every_scenario else [Trial(name, one, unit, share, types=types)])
+    }
+    pictures, kept = (None if path is None else Path(path).expanduser() for path in (plots, trials))
+    if pictures:
+        from tablekin.views.plots import draw
+    for folder in filter(None, (pictures, kept)):
+        make_folder(folder)
+    pairs, notes = _measured(data, families)
+    with progress_bar("Trials") as progress:
+        figures, remarks = run_study(Trials(pairs, seed, kept), methods, encoders, progress)
+    if pictures:
+        remarks.append(f"Drew {len(draw(figures, pictures))} plots in {pictures}.")
+    return Results(figures, Figure, study.of_figures, notes + remarks)

@@ -1,9 +1,8 @@
-"""Train a tiny encoder, made here, on a rule that it can learn in a few steps."""
+"""Train a tiny encoder on a rule that it can learn in a few steps."""
 
 import csv
 import os
 import random
-from importlib import import_module
 from importlib.util import find_spec
 
 import pytest
@@ -18,13 +17,8 @@ NOUNS = ["fee", "rent", "price", "rank", "salary", "budget"]
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    transformers, folder, chance = import_module("transformers"), tmp_path_factory.mktemp("training"), random.Random(0)
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ":", "annual", *NOUNS]
-    transformers.BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder / "encoder")
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
-    transformers.set_seed(0)
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder / "encoder")
+def trained(tmp_path_factory, tiny_encoder):
+    folder, chance = tmp_path_factory.mktemp("training"), random.Random(0)
     with (folder / "labels.csv").open("w", newline="") as file:
         rows = csv.writer(file)
         rows.writerow(["left_table", "left_column", "right_table", "right_column", "relation"])
@@ -40,7 +34,7 @@ def trained(tmp_path_factory):
                 ]
             )
     scores = tk.train_relations(
-        folder / "labels.csv", folder / "model", encoder=folder / "encoder", epochs=12, learning_rate=5e-3
+        folder / "labels.csv", folder / "model", encoder=tiny_encoder, epochs=12, learning_rate=5e-3
     )
     return folder, scores
 
@@ -68,6 +62,6 @@ def test_a_model_is_never_overwritten(trained):
         tk.train_relations(trained[0] / "labels.csv", trained[0] / "model")
 
 
-def test_a_folder_that_is_no_model_gets_a_message(trained):
+def test_a_folder_that_is_no_model_gets_a_message(tiny_encoder):
     with pytest.raises(tk.StoreError, match="holds no model"):
-        tk.match(["a"], ["b"], model=trained[0] / "encoder")
+        tk.match(["a"], ["b"], model=tiny_encoder)

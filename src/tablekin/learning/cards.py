@@ -10,12 +10,16 @@ FORMAT = 1
 CARD = "tablekin-model.json"
 
 
-def claim_folder(folder: Path) -> None:
-    """Before training, so that no time is spent on a model that cannot be saved."""
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot create {folder}: {error.strerror}.") from error
+
+
+def claim_folder(folder: Path) -> None:
+    """Before training, so that no time is spent on a model that cannot be saved."""
+    make_folder(folder)
     if any(folder.iterdir()):
         raise UsageError(f"{folder} is not empty. Choose a new folder for the model.")
 

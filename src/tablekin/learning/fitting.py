@@ -8,7 +8,7 @@ import polars as pl
 from tablekin.correlation.prediction.schemas import Schema
 from tablekin.correlation.rows import Method
 from tablekin.errors import UsageError
-from tablekin.learning.examples import MIN_ROWS, THRESHOLD, Example, label, training_examples
+from tablekin.learning.examples import MIN_ROWS, THRESHOLD, label, training_examples
 from tablekin.learning.recipe import Recipe
 from tablekin.learning.splits import Unit, lots
 
@@ -24,19 +24,33 @@ class TooFewPairsError(UsageError):
     """There is too little to learn from."""
 
 
-def _examples(
-    pairs: pl.DataFrame, schemas: Mapping[str, Schema], methods: Sequence[Method], threshold: float, fewest: int
-) -> dict[Method, list[Example]]:
-    for method in methods:
-        labels = label(pairs, method, threshold, both_ways=True)["label"]
-        correlated = int(labels.sum())
-        if min(correlated, len(labels) - correlated) < fewest:
-            raise TooFewPairsError(
-                f"There is too little to learn {method} from: a part of the data has {correlated} correlated and "
-                f"{len(labels) - correlated} uncorrelated pairs of {MIN_ROWS} rows or more, and needs {fewest} of "
-                "each. Give more tables, or choose another method."
-            )
-    return {method: training_examples(pairs, schemas, method, threshold) for method in methods}
+def _require_both_classes(pairs: pl.DataFrame, method: Method, threshold: float, fewest: int, purpose: str) -> None:
+    labels = label(pairs, method, threshold, both_ways=True)["label"]
+    correlated = int(labels.sum())
+    if min(correlated, len(labels) - correlated) < fewest:
+        raise TooFewPairsError(
+            f"There is too little to learn {method} from: {purpose} has {correlated} correlated and "
+            f"{len(labels) - correlated} uncorrelated pairs of {MIN_ROWS} rows or more, and needs {fewest} of each. "
+            "Give more tables."
+        )
+
+
+def parts_of(
+    pairs: pl.DataFrame,
+    methods: Sequence[Method],
+    recipe: Recipe | None,
+    *,
+    unit: Unit,
+    threshold: float = THRESHOLD,
+    seed: int,
+) -> list[pl.DataFrame]:
+    """The pairs to train on, and for a transformer the tenth of the `unit`s to validate it on."""
+    held = lots(pairs, unit, seed + 1) < VALIDATION_SHARE
+    parts = [pairs.filter(~held), pairs.filter(held)] if recipe else [pairs]
+    for part, fewest, purpose in zip(parts, (MIN_OF_EACH_CLASS, 1), ("training", "validation"), strict=False):
+        for method in methods:
+            _require_both_classes(part, method, threshold, fewest, purpose)
+    return parts
 
 
 def fit(
@@ -50,15 +64,16 @@ def fit(
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> "LightPredictor | TransformerPredictor":
-    """With no recipe, the light predictor. A transformer is validated on a tenth of the `unit`s."""
+    """With no recipe, the light predictor."""
+    training, *validation = (
+        {method: training_examples(part, schemas, method, threshold) for method in methods}
+        for part in parts_of(pairs, methods, recipe, unit=unit, threshold=threshold, seed=seed)
+    )
     if recipe is None:
         from tablekin.learning.boosting import fit_light
 
-        return fit_light(_examples(pairs, schemas, methods, threshold, MIN_OF_EACH_CLASS), seed=seed)
-    held = lots(pairs, unit, seed + 1) < VALIDATION_SHARE
-    training = _examples(pairs.filter(~held), schemas, methods, threshold, MIN_OF_EACH_CLASS)
-    validation = _examples(pairs.filter(held), schemas, methods, threshold, 1)
+        return fit_light(training, seed=seed)
     from tablekin.learning.transformer import fit_transformer
 
     types = any(schema.types for schema in schemas.values())
-    return fit_transformer(training, validation, recipe, types=types, progress=progress)
+    return fit_transformer(training, validation[0], recipe, types=types, progress=progress)

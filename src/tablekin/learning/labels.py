@@ -1,6 +1,6 @@
 """Labelled pairs of columns, from a table or a corrections file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -14,16 +14,20 @@ from tablekin.relations.corrections import Corrections, Label
 FIELDS = ("left_table", "left_column", "right_table", "right_column", "relation")
 
 
-def _read_table(path: Path) -> list[Label]:
+def read_fields(path: Path, fields: Sequence[str]) -> list[list[str]]:
     raw = open_input(path)
     headers = {name.casefold(): name for name in raw.head.columns}
-    if missing := [field for field in FIELDS if field not in headers]:
-        raise ReadError(f"{path} needs the columns {', '.join(FIELDS)}, but has no {missing[0]}.")
+    if missing := [field for field in fields if field not in headers]:
+        raise ReadError(f"{path} needs the columns {', '.join(fields)}, but has no {missing[0]}.")
     # As written, and not as typed values: a column may be called 2019 or NA.
-    cells = pl.concat(raw.pieces()).select(pl.col(headers[field]).cast(pl.String).fill_null("") for field in FIELDS)
+    cells = pl.concat(raw.pieces()).select(pl.col(headers[field]).cast(pl.String).fill_null("") for field in fields)
+    return [[cell.strip() for cell in row] for row in cells.rows()]
+
+
+def _read_table(path: Path) -> list[Label]:
     return [
         Label(ColumnRef(*row[:2]), ColumnRef(*row[2:4]), parse_relation(row[4], f"{path}, row {number}: "))
-        for number, row in enumerate(([cell.strip() for cell in row] for row in cells.rows()), 1)
+        for number, row in enumerate(read_fields(path, FIELDS), 1)
     ]
 
 

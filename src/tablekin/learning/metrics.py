@@ -9,7 +9,7 @@ from tablekin.correlation.pairs import Flags, Floats
 CALIBRATION_BINS = 10
 
 
-def _by_cutoff(truth: Flags, scores: Floats) -> tuple[Floats, Floats, Floats]:
+def by_cutoff(truth: Flags | Floats, scores: Floats) -> tuple[Floats, Floats, Floats]:
     """Each distinct score from the highest down, with how many pairs reach it, and how many of those are true."""
     cutoffs, group = np.unique(-scores, return_inverse=True)
     return -cutoffs, np.bincount(group).cumsum(dtype=float), np.bincount(group, truth).cumsum()
@@ -17,12 +17,12 @@ def _by_cutoff(truth: Flags, scores: Floats) -> tuple[Floats, Floats, Floats]:
 
 def best_cutoff(truth: Flags, scores: Floats) -> float:
     """The lowest score to call correlated, for the best F1."""
-    cutoffs, given, right = _by_cutoff(truth, scores)
+    cutoffs, given, right = by_cutoff(truth, scores)
     return float(cutoffs[(right / (given + truth.sum())).argmax()])
 
 
 def average_precision(truth: Flags, scores: Floats) -> float:
-    _, given, right = _by_cutoff(truth, scores)
+    _, given, right = by_cutoff(truth, scores)
     return float(np.diff(right, prepend=0) @ (right / given) / max(truth.sum(), 1))
 
 

@@ -23,7 +23,7 @@ _KEYS = {Unit.PAIR: ["file", "column1", "column2"], Unit.TABLE: ["file"], Unit.F
 def lots(pairs: pl.DataFrame, unit: Unit, seed: int = 0) -> pl.Series:
     """A number from 0 to 1 for each pair, which depends on nothing but its unit and the seed."""
     keys = pairs.select(pl.concat_str(_KEYS[unit], separator="\0")).to_series()
-    return pl.Series(np.array([xxh3_64_intdigest(key.encode(), seed) / 2**64 for key in keys]))
+    return pl.Series(np.array([xxh3_64_intdigest(key.encode(), seed) / 2**64 for key in keys], float))
 
 
 def split(pairs: pl.DataFrame, unit: Unit, share: float = 0.8, seed: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -19,6 +19,7 @@ from tablekin.learning import finetuning
 from tablekin.learning.encoder import Encoder, TextPair
 from tablekin.learning.examples import Example
 from tablekin.learning.metrics import average_precision, best_cutoff
+from tablekin.learning.predictors import TASK
 from tablekin.learning.recipe import Recipe
 
 BATCH = 32
@@ -82,12 +83,12 @@ class TransformerPredictor:
             {method: found["cutoff"] for method, found in measures.items()},
         )
 
-    def save(self, folder: Path, task: str) -> None:
+    def save(self, folder: Path) -> None:
         measures = {
             method: {"slope": slope, "shift": shift, "cutoff": self.cutoffs[method]}
             for method, (slope, shift) in self.calibrations.items()
         }
-        self.encoder.save(folder, task, kind="transformer", types=self.types, measures=measures)
+        self.encoder.save(folder, TASK, kind="transformer", types=self.types, measures=measures)
 
     def probabilities(self, schema: Schema, pairs: Pairs, method: Method) -> Floats:
         if method not in self.calibrations:

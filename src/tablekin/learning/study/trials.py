@@ -42,9 +42,10 @@ class Outcome:
     trial: Trial
     test: pl.DataFrame
     cutoff: float
-    fit_seconds: float
-    test_seconds: float
-    parameters: int | None
+    fit_seconds: float = 0
+    test_seconds: float = 0
+    parameters: int | None = None
+    recipe: Recipe | None = None
 
 
 class Trials:
@@ -53,8 +54,7 @@ class Trials:
     def __init__(self, pairs: pl.DataFrame, seed: int, folder: Path | None = None) -> None:
         self.pairs, self._seed, self._folder = pairs, seed, folder
         self._schemas = {types: schemas_of(pairs, types=types) for types in (False, True)}
-        # Times differ between two measurings of one lake, and nothing is learned from them.
-        self._data = xxh3_64_hexdigest(pairs.drop("seconds", strict=False).write_csv().encode(), seed)
+        self._data = xxh3_64_hexdigest(pairs.write_csv().encode(), seed)
         kept = sorted(folder.glob(f"{self._data}-*.parquet")) if folder else []
         self.outcomes = {outcome.trial: outcome for outcome in map(self._load, kept)}
 
@@ -68,18 +68,22 @@ class Trials:
                 raise StoreError(f"{path} was saved by a newer tablekin. Upgrade tablekin to use it.")
             named = facts["trial"]
             trial = Trial(**named | {"method": Method(named["method"]), "unit": Unit(named["unit"])})
-            return Outcome(trial, self._test(trial).hstack(pl.read_parquet(path)), **facts["outcome"])
-        except (OSError, KeyError, ValueError, pl.exceptions.PolarsError) as error:
+            test = self._test(trial).hstack(pl.read_parquet(path))
+            return Outcome(trial, test, **facts["outcome"], recipe=Recipe(**facts["recipe"]))
+        except (OSError, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
             raise StoreError(f"{path} is not a whole trial. Delete it to run the trial again.") from error
 
     def _save(self, outcome: Outcome, recipe: Recipe, folder: Path) -> None:
         figures = {name: getattr(outcome, name) for name in ("cutoff", "fit_seconds", "test_seconds", "parameters")}
         facts = {"format": FORMAT, "trial": asdict(outcome.trial), "recipe": asdict(recipe), "outcome": figures}
         path = folder / f"{self._data}-{xxh3_64_hexdigest(json.dumps(facts['trial']).encode())}.part"
-        outcome.test.select("probability").write_parquet(path, metadata={"tablekin": json.dumps(facts)})
-        path.replace(path.with_suffix(".parquet"))
+        try:
+            outcome.test.select("probability").write_parquet(path, metadata={"tablekin": json.dumps(facts)})
+            path.replace(path.with_suffix(".parquet"))
+        except OSError as error:
+            raise StoreError(f"Cannot keep the trial in {folder}: {error}.") from error
 
-    def run(self, trial: Trial, recipe: Recipe | None = None) -> Predictor:
+    def run(self, trial: Trial, recipe: Recipe | None = None) -> None:
         test, schemas = self._test(trial), self._schemas[trial.types]
         if not test["label"].any():
             raise TooFewPairsError(f"No pair in the test fifth is correlated by {trial.method}. Give more tables.")
@@ -95,8 +99,7 @@ class Trials:
                 parameters = fitted.encoder.network.num_parameters()
         fitted_at = time.process_time()
         test = test.with_columns(probability=predict(predictor, test, schemas, trial.method))
-        outcome = Outcome(trial, test, cutoff, fitted_at - started, time.process_time() - fitted_at, parameters)
+        outcome = Outcome(trial, test, cutoff, fitted_at - started, time.process_time() - fitted_at, parameters, recipe)
         self.outcomes[trial] = outcome
         if recipe and self._folder:
             self._save(outcome, recipe, self._folder)
-        return predictor
