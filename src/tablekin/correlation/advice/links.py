@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -29,6 +30,7 @@ LEAST_STRENGTH = 0.05
 LIST_ALLOWANCE = 1.25
 LONGEST_LIST = 1000
 MOST_AMOUNTS = 100
+GLANCED_ROWS, GLANCED_TWINS = 3000, 200
 CELLS_A_BATCH, ROWS_OF_OVERHEAD = 400_000, 10_000
 _FRACTIONAL = re.compile(r"real|double precision|money|numeric\(\d+,[1-9]\d*\)")
 CONSTANT, NEARLY_UNIQUE, AMOUNTS = "constant or empty", "nearly unique", "of fractional amounts"
@@ -47,7 +49,7 @@ class Link:
     group_error: float
     needs_ndistinct: bool
     matching_rows: float
-    determines: tuple[bool, bool]
+    degrees: tuple[float, ...]  # the share of rows in which left determines right, and the reverse
 
     @property
     def gain(self) -> float:
@@ -100,7 +102,7 @@ def _judge(found: Examined, left: int, right: int, filters: Filters, target: int
     error = filters.error_with_dependencies() if DEPENDENCIES in present else error
     if MCV not in present and error >= max(LEAST_ERROR, LEAST_GAIN * after):
         groups = filters.group_error, filters.group_error >= LEAST_GAIN and NDISTINCT not in present
-        found.links.append(Link(left, right, kind, length, error, after, *groups, matching, filters.determines()))
+        found.links.append(Link(left, right, kind, length, error, after, *groups, matching, filters.degrees()))
     elif present & {MCV, DEPENDENCIES}:
         found.covered += 1
     else:
@@ -113,15 +115,34 @@ def _related(coded: Columns, pairs: Pairs) -> Pairs:
     return pairs[np.unique(measured.strong[measured.strength >= LEAST_STRENGTH] % len(pairs))]
 
 
+def _by_promise(values: Sequence[Values], pairs: Pairs, deadline: float) -> Pairs:
+    """First the pairs where rows that agree in one column also agree in the other; the rest keep their order.
+
+    It is far quicker than measuring them, and decides what a wide table yields within its time.
+    """
+    shuffled = np.random.default_rng(0).permutation(len(values[0].codes))[:GLANCED_ROWS]
+    codes = np.stack([column.codes[shuffled] for column in values], axis=1)
+    by_chance = np.array([np.square(column.counts / len(column.codes)).sum() for column in values])
+    excess = np.zeros((len(values), len(values)), np.float32)
+    for at in takewhile(lambda _: time.monotonic() < deadline, pairs.columns()):
+        order = np.argsort(codes[:, at], kind="stable")
+        if len(twins := np.flatnonzero(np.diff(codes[order, at]) == 0)):
+            twins = twins[:: len(twins) // GLANCED_TWINS + 1]
+            agreeing = (codes[order[twins]] == codes[order[twins + 1]]).mean(axis=0)
+            excess[at] = (agreeing - by_chance) / np.maximum(1 - by_chance, 0.1)
+    promise = np.maximum(excess, excess.T)[pairs.left, pairs.right]
+    return pairs[np.argsort(-np.trunc(5 * promise.clip(0)), kind="stable")]
+
+
 def examine(
     table: Table, columns: Sequence[Column], sample: Sample, pairs: Pairs, target: int, deadline: float
 ) -> Examined:
-    """The pairs are taken in their order until the deadline."""
+    """The pairs come in the order that their names suggest, and are taken until the deadline."""
     rows, names = sample.hashes.height, [column.name for column in columns]
     values = [Values.of(code_values(hashes)[0], sample.table_rows, target) for hashes in sample.hashes]
     flaws = [_flaw(column, coded, sample.table_rows) for column, coded in zip(columns, values, strict=True)]
     is_fit = np.array([not flaw for flaw in flaws])
-    pairs = pairs[is_fit[pairs.left] & is_fit[pairs.right]]
+    pairs = _by_promise(values, pairs[is_fit[pairs.left] & is_fit[pairs.right]], deadline)
     # NULL counts as a value here, since columns that are filled together mislead the planner too.
     coded = Columns(names, [Kind.CODE] * len(names), rows, lambda at: pl.Series(values[at].codes), {})
     found = Examined(rows, sample.table_rows, [flaw for flaw in flaws if flaw])

@@ -34,18 +34,18 @@ def _groups(links: Sequence[Link]) -> Iterator[list[Link]]:
 
 
 def _note(group: Sequence[Link], names: Sequence[str]) -> str:
-    if all(all(link.determines) for link in group):
-        return "one to one"
-    effects: dict[str, list[str]] = {}
+    """It speaks of the sample."""
+    degrees = {}
     for link in group:
-        for holds, (cause, effect) in zip(
-            link.determines, ((link.left, link.right), (link.right, link.left)), strict=True
-        ):
-            if holds:
-                effects.setdefault(names[cause], []).append(names[effect])
-    if effects:
-        return determination(*max(effects.items(), key=lambda item: len(item[1])))
-    return "nearly a dependency" if group[0].kind == DEPENDENCIES else "some values go together"
+        degrees[link.left, link.right], degrees[link.right, link.left] = link.degrees
+    if min(degrees.values()) == 1:
+        return "one to one"
+    if (best := max(degrees.values())) < 0.5:
+        return "some values go together"
+    strongest = [pair for pair, degree in degrees.items() if degree == best]
+    cause = Counter(cause for cause, _ in strongest).most_common(1)[0][0]
+    said = determination(names[cause], [names[effect] for given, effect in strongest if given == cause])
+    return said if best == 1 else f"{said} in {min(best, 0.99):.0%} of rows"
 
 
 def _advice(case: Case, found: Examined, group: Sequence[Link], taken: set[str]) -> Advice:

@@ -19,7 +19,9 @@ from tablekin.reading.declared import declared_table
 
 FEWEST_ROWS = 1000
 # The second sample is the size of ANALYZE's own, so it shows what the statistics would hold.
-FIRST_ROWS, FULL_ROWS, MOST_CELLS = 3_000, 30_000, 3_000_000
+FIRST_ROWS, FULL_ROWS = 3_000, 30_000
+# A table with more columns gets fewer rows.
+USUAL_WIDTH = 100
 SHARE_FOR_NAMES, FIRST_NAMED_PAIRS = 0.15, 64
 TINY = f"under {FEWEST_ROWS:,} rows"
 TOO_NARROW = "fewer than two columns that could have statistics"
@@ -42,8 +44,14 @@ class Case:
         pairs = Pairs(*np.triu_indices(len(self.columns), 1))
         return pairs if self.chances is None else pairs[np.argsort(-self.chances, kind="stable")]
 
+    def first_rows(self) -> int:
+        return max(self._for_width(FIRST_ROWS), FIRST_ROWS // 3)
+
     def full_rows(self) -> int:
-        return max(min(FULL_ROWS, MOST_CELLS // len(self.columns)), FIRST_ROWS)
+        return max(self._for_width(FULL_ROWS), FIRST_ROWS)
+
+    def _for_width(self, rows: int) -> int:
+        return rows * USUAL_WIDTH // max(len(self.columns), USUAL_WIDTH)
 
     def is_final(self) -> bool:
         """Whether it has had all the rows that it would get with any budget."""
@@ -104,7 +112,7 @@ def _look(connection: Any, case: Case, rows: int, target: int, deadline: float) 
 def _affordable_rows(case: Case, seconds: float) -> int:
     """For a further look, or 0 if there is no time for one that adds much."""
     if not case.found or case.found.unchecked:
-        return FIRST_ROWS
+        return case.first_rows()
     rows = min(int(case.asked_rows * seconds / max(case.seconds, 1e-6)), case.full_rows())
     return rows if rows >= min(2 * case.asked_rows, case.full_rows()) else 0
 
@@ -127,7 +135,7 @@ def survey(connection: Any, cases: list[Case], predictor: Predictor, target: int
     first = _waiting(cases)
     for case in first:
         # One slow table must leave time for the others.
-        _look(connection, case, FIRST_ROWS, target, deadline if case is first[-1] else after(0.5))
+        _look(connection, case, case.first_rows(), target, deadline if case is first[-1] else after(0.5))
     for case in _waiting(cases):
         if rows := _affordable_rows(case, deadline - time.monotonic()):
             _look(connection, case, rows, target, deadline)
