@@ -1,23 +1,31 @@
 """The call that finds correlated columns: wiring only."""
 
+import math
 import os
-from collections.abc import Iterator
-from numbers import Real
-from typing import Any, Protocol, runtime_checkable
+import time
+from collections.abc import Collection, Iterator
+from functools import cache, partial
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from tablekin.correlation.findings import Findings, find
 from tablekin.correlation.opening import open_columns, open_table
-from tablekin.correlation.planning import CATEGORIES
+from tablekin.correlation.planning import position_of
 from tablekin.correlation.rows import Method
 from tablekin.errors import NotFoundError, ReadError, UsageError
 from tablekin.reading import places
-from tablekin.reading.inputs import lake_sources, open_input
+from tablekin.reading.inputs import lake_sources, open_input, reading_from
 from tablekin.reading.settings import checked_options
 from tablekin.reading.sources import Source, tables_of
 from tablekin.reading.table import Options, RawTable
 from tablekin.relations.wording import counted
 from tablekin.views.correlations import Correlations
 from tablekin.views.progress import progress_bar
+
+if TYPE_CHECKING:
+    from tablekin.correlation.budget.tables import Job
+    from tablekin.correlation.prediction.schemas import Predictor
 
 
 @runtime_checkable
@@ -28,7 +36,15 @@ class _Lake(Protocol):
 
 
 def correlate(
-    data: Any, method: str = "auto", threshold: float = 0.5, column: str | None = None, *, encoding: str | None = None
+    data: Any,
+    method: str = "auto",
+    threshold: float = 0.5,
+    column: str | None = None,
+    budget: float | None = None,
+    *,
+    max_pairs: int | None = None,
+    model: str | os.PathLike[str] | None = None,
+    encoding: str | None = None,
 ) -> Correlations:
     """The pairs of columns that move together, the strongest first.
 
@@ -36,15 +52,30 @@ def correlate(
     `method` is `pearson`, `spearman`, `theil`, `eta` or `auto`, which picks by the columns' kinds. A pair is kept
     if its strength reaches `threshold` and it stands out from chance; `threshold=0` keeps every pair.
     With `column`, only the pairs that hold that column are measured.
+
+    `budget` limits the call to that many seconds, and `max_pairs` to that many pairs. The likeliest pairs go first,
+    as judged from their names by the shipped predictor or by `model`, and each row's `status` says how far it got.
+    With either limit, Ctrl-C returns what is known.
     """
+    started = time.monotonic()
     if not isinstance(method, str) or method not in list(Method):
         raise UsageError(f"method must be one of {', '.join(Method)}, not {method!r}.")
     if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
         raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
     if not isinstance(column, str | None):
         raise UsageError(f"column must be a column's name, not {column!r}.")
+    _check_limits(budget, max_pairs, model)
     chosen, threshold = Method(method), float(threshold)
     options = checked_options({"encoding": encoding})
+    if budget is not None or max_pairs is not None:
+        from tablekin.correlation.budget.clock import Clock
+        from tablekin.correlation.budget.tables import Job
+
+        clock = Clock(math.inf if budget is None else float(budget), started)
+        pairs = math.inf if max_pairs is None else int(max_pairs)
+        return _within(
+            Job(chosen, threshold, column, clock, pairs, cache(partial(_predictor, model))), data, options, model
+        )
     if (sources := _sources_of(data, options)) is not None:
         tables, notes = _of_lake(sources, chosen, threshold, column)
         return Correlations(tables, chosen, threshold, notes, of_lake=True)
@@ -52,6 +83,52 @@ def correlate(
         open_table(open_input(data, options=options) if _is_location(data) else data), chosen, threshold, column
     )
     return Correlations([found], chosen, threshold, found.notes, of_lake=False)
+
+
+def _check_limits(budget: object, max_pairs: object, model: object) -> None:
+    if budget is not None and (isinstance(budget, bool) or not isinstance(budget, Real) or not float(budget) > 0):
+        raise UsageError(f"budget must be a number of seconds above 0, not {budget!r}.")
+    if max_pairs is not None and (
+        isinstance(max_pairs, bool) or not isinstance(max_pairs, Integral) or int(max_pairs) < 1
+    ):
+        raise UsageError(f"max_pairs must be a whole number above 0, not {max_pairs!r}.")
+    if model is not None and budget is None and max_pairs is None:
+        raise UsageError("A model only orders the work under a limit. Give a budget or max_pairs as well.")
+
+
+def _predictor(model: str | os.PathLike[str] | None) -> "Predictor":
+    from tablekin.learning.predictors import load_predictor
+
+    return load_predictor(None if model is None else Path(model))
+
+
+def _within(job: "Job", data: Any, options: Options, model: object) -> Correlations:
+    from tablekin.correlation.budget.schedule import Schedule
+
+    schedule = Schedule(job)
+
+    def work() -> None:
+        if model is not None:
+            job.predictor()  # a wrong folder is an error even where the names turn out not to be needed
+        if (sources := _sources_of(data, options)) is not None:
+            schedule.run_on_lake(sources)
+        elif _is_location(data):
+            source, part = places.source_at(data, None)
+            with reading_from(data, source):
+                schedule.run_on_source(source.overridden(options), part)
+        else:
+            schedule.run_on_frame(data)
+
+    with progress_bar("Correlating") as advance:
+        job.clock.run(work, advance)
+    tables, shortfall = schedule.outcome()
+    notes = [note for _, note in sorted(schedule.skipped, key=lambda each: each[0])]
+    if schedule.is_lake:
+        _check_lake(notes, None if shortfall else schedule.names_seen, schedule.lacking, job.column)
+    else:
+        notes += [note for found in tables for note in found.notes]
+    notes = [shortfall, *notes] if shortfall else notes
+    return Correlations(tables, job.method, job.threshold, notes, of_lake=schedule.is_lake, complete=not shortfall)
 
 
 def _is_location(data: Any) -> bool:
@@ -78,12 +155,7 @@ def _of_table(raw: RawTable, method: Method, threshold: float, column: str | Non
     if column is not None and column not in raw.head.columns:
         raise NotFoundError.among(f"There is no column {column!r}.", column, raw.head.columns)
     with open_columns(raw) as columns:
-        at = None if column is None else columns.names.index(column)
-        if at is not None and columns.kinds[at] in CATEGORIES and method in (Method.PEARSON, Method.SPEARMAN):
-            raise UsageError(
-                f"{column!r} is a {columns.kinds[at]} column, which {method} cannot measure. Use auto or theil."
-            )
-        return find(raw.name, columns, method, threshold, at)
+        return find(raw.name, columns, method, threshold, position_of(column, columns, method))
 
 
 def _of_lake(
@@ -102,10 +174,15 @@ def _of_lake(
                 lacking += 1
         except (ReadError, UsageError) as error:
             notes.append(f"Skipped {name}: {str(error).rstrip('.')}.")
-    if not seen and not notes:
+    _check_lake(notes, seen, lacking, column)
+    return tables, notes
+
+
+def _check_lake(notes: list[str], seen: Collection[str] | None, lacking: int, column: str | None) -> None:
+    """`seen` has the names of all columns, or is None if some tables were not reached. A note may be added."""
+    if seen is not None and not seen and not notes:
         raise NotFoundError("There are no tables in the lake.")
-    if column is not None and column not in seen:
+    if seen is not None and column is not None and column not in seen:
         raise NotFoundError.among(f"No table has a column {column!r}.", column, seen)
     if lacking:
         notes.append(f"Skipped {counted(lacking, 'table')} with no column {column!r}.")
-    return tables, notes

@@ -1,5 +1,7 @@
 """The `correlate` command."""
 
+import csv
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,15 +10,40 @@ import tablekin as tk
 from tablekin.cli.options import AllOption, EncodingOption, Format, FormatOption, StoreOption
 from tablekin.cli.output import note, show
 
+USUAL_THRESHOLD = 0.5
+
 
 def correlate(
-    data: Annotated[str, Argument(metavar="DATA", help="A file, or a folder, bucket or database of tables.")],
+    data: Annotated[
+        str | None, Argument(metavar="DATA", help="A file, or a folder, bucket or database of tables.")
+    ] = None,
     method: Annotated[
         str, Option(metavar="NAME", help="pearson, spearman, theil, eta, or auto to pick by the columns' kinds.")
     ] = "auto",
-    threshold: Annotated[float, Option(metavar="0..1", help="The least strength to keep; 0 keeps every pair.")] = 0.5,
+    threshold: Annotated[
+        float | None,
+        Option(metavar="0..1", help="The least strength to keep, 0.5 unless given; 0 keeps every pair."),
+    ] = None,
     column: Annotated[str | None, Option(metavar="NAME", help="Rank this column against the rest.")] = None,
     matrix: Annotated[bool, Option("--matrix", help="Print the value of every pair of one table as a square.")] = False,
+    budget: Annotated[
+        float | None, Option(metavar="SECONDS", help="Answer within this time, the likeliest pairs first.")
+    ] = None,
+    max_pairs: Annotated[int | None, Option(metavar="N", help="Measure only the N likeliest pairs.")] = None,
+    names_only: Annotated[
+        bool,
+        Option("--names-only", help="Predict from the names, reading no rows; the threshold is the least probability."),
+    ] = False,
+    columns: Annotated[
+        str | None, Option(metavar="NAMES", help="With --names-only: names separated by commas, in place of DATA.")
+    ] = None,
+    dialect: Annotated[
+        str | None,
+        Option(metavar="NAME", help="With --names-only: the dialect of a .sql file of CREATE TABLE statements."),
+    ] = None,
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="Judge names with a model from `tablekin train correlations`.")
+    ] = None,
     full: AllOption = False,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
@@ -29,17 +56,52 @@ def correlate(
       tablekin correlate examples/lake/city_crime.csv
       tablekin correlate examples/lake --method spearman --threshold 0.8
       tablekin correlate examples/lake/city_safety.csv --column Rank --threshold 0
+      tablekin correlate examples/lake --budget 10
+      tablekin correlate --names-only --columns "maker, model, price, price with tax"
     """
-    found = tk.correlate(data, method, threshold, column, encoding=encoding)
+    if names_only:
+        _refuse({"--budget": budget, "--max-pairs": max_pairs, "--matrix": matrix or None}, "does not go with")
+        given, method = _names_or_data(columns, data), "pearson" if method == "auto" else method
+        predicted = tk.predict(
+            given, method, threshold=threshold or 0, column=column, model=model, dialect=dialect, encoding=encoding
+        )
+        show(predicted, output_format, full)
+        return
+    _refuse({"--columns": columns, "--dialect": dialect}, "needs")
+    if data is None:
+        raise tk.UsageError("Give DATA: a file, or a folder, bucket or database of tables.")
+    threshold = USUAL_THRESHOLD if threshold is None else threshold
+    found = tk.correlate(data, method, threshold, column, budget, max_pairs=max_pairs, model=model, encoding=encoding)
     if matrix:
         _show_matrix(found, output_format)
     else:
         show(found, output_format, full)
 
 
+def _refuse(options: dict[str, object], relation: str) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise tk.UsageError(f"{name} {relation} --names-only.")
+
+
+def _names_or_data(columns: str | None, data: str | None) -> list[str] | str:
+    if columns is not None and data is None:
+        return [
+            name.strip()
+            for line in csv.reader(columns.splitlines(), skipinitialspace=True)
+            for name in line
+            if name.strip()
+        ]
+    if columns is None and data is not None:
+        return data
+    raise tk.UsageError("--names-only takes either DATA or --columns.")
+
+
 def _show_matrix(found: "tk.Correlations", output_format: Format) -> None:
     from tablekin.views import matrices
 
+    if not found.tables and not found.complete:
+        raise tk.UsageError("The budget ran out before there was a matrix to show. Give a larger one.")
     if len(found.tables) != 1:
         raise tk.UsageError("--matrix is for one table: give a file, not a folder.")
     render = {Format.TABLE: matrices.to_text, Format.JSON: matrices.to_json, Format.CSV: matrices.to_csv}

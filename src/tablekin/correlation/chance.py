@@ -41,8 +41,8 @@ def tested_coefficients(
     strong = np.flatnonzero(np.abs(value) >= floor)
     size, shared = np.abs(value[strong]), rows[strong].astype(np.int64)
     p_value = coefficient_p_values(size, shared)
-    luck = p_value.copy()
-    exposed = np.flatnonzero((p_value <= FALSE_DISCOVERY_RATE) & (shared < ROWS_BEYOND_LUCK * len(pairs)))
+    luck, tests = p_value.copy(), max(len(pairs), columns.pairs_planned)
+    exposed = np.flatnonzero((p_value <= FALSE_DISCOVERY_RATE) & (shared < ROWS_BEYOND_LUCK * tests))
     chosen, shared = pairs[strong[exposed]], shared[exposed]
     excess = np.zeros(len(columns.names))
     for at in chosen.columns():

@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tablekin.correlation.levels import Levels, code_text, code_values
+from tablekin.correlation.levels import Levels, centred_ranks, code_text, code_values
 from tablekin.correlation.pairs import Floats, Pairs, Whole
 from tablekin.correlation.spill import Kept, Spill
 from tablekin.correlation.threads import in_threads
 from tablekin.reading import conversion
+from tablekin.reading.stopping import checkpoint
 from tablekin.reading.styles import Style
 from tablekin.reading.table import Kind
 
@@ -58,8 +59,11 @@ class Columns:
     text_styles: dict[int, Style]
     notes: tuple[str, ...] = ()
     spill: Spill | None = None
+    whole_numbers: frozenset[int] = frozenset()
+    pairs_planned: int = 0  # where pairs are measured a few at a time, how many there are in all
     _coded: dict[int, tuple[Kept, Kept]] = field(default_factory=dict)
     _readers: dict[int, Reader] = field(default_factory=dict)
+    _ranks: dict[int, tuple[Reader, bool]] = field(default_factory=dict)
     _flaws: dict[int, str] = field(default_factory=dict)
 
     def sample(self, rows: Whole) -> "Columns":
@@ -93,6 +97,7 @@ class Columns:
         """The codes and counts of `Levels`, in their narrowest types."""
         if at in self._coded:
             return self._coded[at]
+        checkpoint()
         column = self.load(at)
         if at in self.text_styles:
             codes, counts = code_text(column, lambda cells: self._cleaned(at, cells))
@@ -103,7 +108,30 @@ class Columns:
         self._coded[at] = self.keep(codes), self.keep(counts)
         return self._coded[at]
 
+    def is_coded(self, at: int) -> bool:
+        return at in self._coded
+
+    def is_complete(self, at: int) -> bool:
+        """Whether every row is sure to have a value."""
+        if at in self._coded:
+            return bool(self._coded[at][1][:].sum() == self.height)
+        column = self.load(at)
+        return not (at in self.text_styles or column.has_nulls() or (column.dtype.is_float() and column.is_nan().any()))
+
+    def ranks(self, at: int) -> Reader:
+        """Reads a complete column's ranks, or numbers in line with them."""
+        if at not in self._ranks:
+            codes, counts = (kept[:] for kept in self.coded(at, remember=False))
+            has_ties = len(counts) <= self.height
+            ranks = self.keep(centred_ranks(counts).astype(np.int32).take(codes) if has_ties else codes)
+            self._ranks[at] = ranks.__getitem__, has_ties
+        return self._ranks[at][0]
+
+    def may_have_ties(self, at: int) -> bool:
+        return at not in self._ranks or self._ranks[at][1]
+
     def levels(self, at: int) -> Levels:
+        checkpoint()
         codes, counts = (kept[:] for kept in self.coded(at))
         gaps = np.flatnonzero(codes == 0) if counts.sum() < self.height else np.empty(0, np.intp)
         return Levels(codes, counts.astype(np.int32), gaps)

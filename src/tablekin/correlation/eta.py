@@ -9,10 +9,8 @@ import numpy as np
 from tablekin.correlation.chance import rank_kurtosis
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.levels import Levels, centred_ranks
-from tablekin.correlation.pairs import Floats, Measured, Pairs
+from tablekin.correlation.pairs import ROUNDING, Floats, Measured, Pairs
 from tablekin.correlation.tails import chi_squared_p_value
-
-ROUNDING = 1e-12
 
 
 def _group_sums(ordered: Levels, category: Levels, rows: int) -> tuple[Floats, float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tablekin.correlation.chance import discoveries
 from tablekin.correlation.columns import Columns
-from tablekin.correlation.pairs import Flags, Floats, Measured, Pairs, distinct
+from tablekin.correlation.pairs import ROUNDING, Flags, Floats, Measured, Pairs, distinct
 from tablekin.correlation.planning import CATEGORIES, MEASURES, plan
 from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks, some
 from tablekin.correlation.rows import Correlation, Method, Status
@@ -16,13 +16,15 @@ from tablekin.relations.wording import quoted
 
 FEWEST_ROWS = 10
 WEAK, FEW_ROWS, CHANCE, UNDEFINED = "below the threshold", "too few rows", "could be chance", "undefined"
-# A perfect pair must reach a threshold of 1, however its last digit was rounded.
-ROUNDING = 1e-12
+RULED_OUT, UNLISTED = "ruled out by a sample", "unchecked"
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The `rows` kept for a table and the `luck` of each; `values` has every pair that was measured."""
+    """The `rows` kept for a table and the `luck` of each; `values` has every pair that was measured.
+
+    `unsettled` has the pairs that a budget left open: neither kept nor left out.
+    """
 
     table: str
     names: list[str]
@@ -32,6 +34,7 @@ class Findings:
     tests: int
     left_out: Counter[str]
     notes: tuple[str, ...]
+    unsettled: Sequence[Correlation] = ()
 
     def matrix(self) -> tuple[list[str], Floats]:
         """The measured columns, and the value of each (a row) given each (a column). NaN stands for none."""
@@ -102,10 +105,28 @@ def _notes(
 
 def find(table: str, columns: Columns, method: Method, threshold: float, column: int | None) -> Findings:
     """With a threshold of 0 every pair is kept, and its row says whether it is significant."""
-    planned, floor = plan(columns.kinds, method, column), max(threshold - ROUNDING, 0)
-    measured = {measure: MEASURES[measure](columns, pairs, floor) for measure, pairs in planned.items()}
+    planned = plan(columns.kinds, method, column)
+    measured = {measure: MEASURES[measure](columns, pairs, floor_of(threshold)) for measure, pairs in planned.items()}
+    return judge(table, columns, Remarks(columns), method, threshold, planned, measured)
+
+
+def floor_of(threshold: float) -> float:
+    return max(threshold - ROUNDING, 0)
+
+
+def judge(
+    table: str,
+    columns: Columns,
+    remarks: Remarks,
+    method: Method,
+    threshold: float,
+    planned: dict[Method, Pairs],
+    measured: dict[Method, Measured],
+    screened: int = 0,
+) -> Findings:
+    """`screened` counts the further pairs that were looked at, which raises the bar for chance."""
     left_out: Counter[str] = Counter()
-    tests, candidates = 0, []
+    tests, candidates, floor = screened, [], floor_of(threshold)
     for measure, found in measured.items():
         found = measured[measure] = found.only(found.strength >= floor)
         defined = ~np.isnan(found.value)
@@ -114,7 +135,6 @@ def find(table: str, columns: Columns, method: Method, threshold: float, column:
         left_out[UNDEFINED] += int(np.count_nonzero(~defined))
         candidates.append(np.where(found.rows[found.strong] >= FEWEST_ROWS, found.luck, np.inf))
     passed = discoveries(np.concatenate([np.empty(0), *candidates]), max(tests, 1))
-    remarks = Remarks(columns)
     rows: list[Correlation] = []
     luck: list[float] = []
     for (measure, found), tested in zip(measured.items(), candidates, strict=True):
@@ -148,5 +168,6 @@ def ranked(tables: Sequence[Findings], threshold: float) -> tuple[list[Correlati
         if threshold:
             left_out += Counter(CHANCE for row in rows if not row.significant)
             rows = [row for row in rows if row.significant]
+    rows += [row for found in tables for row in found.unsettled]
     rows.sort(key=lambda row: (row.strength is None, not row.significant, -round(row.strength or 0, 12), -row.rows))
     return rows, left_out

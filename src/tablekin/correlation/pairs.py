@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Whole = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+# A perfect pair must reach 1, however its last digit was rounded.
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, slots=True, eq=False)

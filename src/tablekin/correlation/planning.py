@@ -8,6 +8,7 @@ from tablekin.correlation import eta, pearson, spearman, theil
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.pairs import Measured, Pairs, Whole
 from tablekin.correlation.rows import Method
+from tablekin.errors import NotFoundError, UsageError
 from tablekin.reading.table import Kind
 
 # Each takes any pairs of any `Columns`, a sample included, and tests those whose value reaches a floor.
@@ -45,6 +46,19 @@ def _both_ways(pairs: Pairs) -> Pairs:
 
 def _led_by(pairs: Pairs, column: int | None) -> Pairs:
     return pairs if column is None else Pairs(np.full_like(pairs.left, column), pairs.left + pairs.right - column)
+
+
+def position_of(column: str | None, columns: Columns, method: Method) -> int | None:
+    if column is None:
+        return None
+    if column not in columns.names:
+        raise NotFoundError.among(f"There is no column {column!r}.", column, columns.names)
+    at = columns.names.index(column)
+    if columns.kinds[at] in CATEGORIES and method in (Method.PEARSON, Method.SPEARMAN):
+        raise UsageError(
+            f"{column!r} is a {columns.kinds[at]} column, which {method} cannot measure. Use auto or theil."
+        )
+    return at
 
 
 def plan(kinds: list[Kind], method: Method, column: int | None) -> dict[Method, Pairs]:

@@ -31,8 +31,11 @@ class Remarks:
     def __init__(self, columns: Columns) -> None:
         self._columns, self._names = columns, columns.names
         self._infinities = cache(lambda at: int(np.isinf(columns.numbers(at)).sum()))
+        # Under a budget, the same pairs are remarked on again each time that more have been measured.
+        self._shared_levels, self._line = cache(self._count_shared_levels), cache(self._find_line)
+        self._are_copies, self.why_undefined = cache(columns.are_copies), cache(self._why_undefined)
 
-    def why_undefined(self, method: Method, left: int, right: int, rows: int) -> str:
+    def _why_undefined(self, method: Method, left: int, right: int, rows: int) -> str:
         for at in (left, right):
             flaw = self._columns.flaw(at)
             if flaw and (at == left or method is not Method.THEIL or not rows):
@@ -68,12 +71,12 @@ class Remarks:
             return ""
         if self._shared_levels(left, right) != self._shared_levels(right, left):
             return determination(self._names[right], [self._names[left]])
-        return "a copy" if self._columns.are_copies(left, right) else "one to one: each determines the other"
+        return "a copy" if self._are_copies(left, right) else "one to one: each determines the other"
 
-    def _shared_levels(self, at: int, other: int) -> int:
+    def _count_shared_levels(self, at: int, other: int) -> int:
         return int(np.count_nonzero(self._columns.levels(at).counts_beside(self._columns.levels(other))))
 
-    def _line(self, left: int, right: int) -> str:
+    def _find_line(self, left: int, right: int) -> str:
         x, y = shared_numbers(self._columns, left, right)
         if len(x) < 2 or x.min() == x.max():
             return ""

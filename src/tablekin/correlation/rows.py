@@ -18,7 +18,11 @@ class Method(StrEnum):
 
 
 class Status(StrEnum):
+    """Only a budget gives pairs that are `estimated`, from a sample, or `unchecked`, with no value at all."""
+
     EXACT = "exact"
+    ESTIMATED = "estimated"
+    UNCHECKED = "unchecked"
     UNDEFINED = "undefined"
 
     def __repr__(self) -> str:
@@ -32,6 +36,9 @@ class Correlation:
     `value` is the plain measure; for Theil's U it is U(left given right). `strength`, from 0 to 1, ranks pairs:
     it is the size of the value, less what chance alone gives to columns with many levels. `significant` says
     whether the pair stands out from chance, given how many pairs were tested.
+
+    An estimate has the ends of its 95% interval in `low` and `high`, the rows of its sample in `rows`, and no
+    p-value. It is `significant` only if a far wider interval still clears the threshold.
     """
 
     left: str
@@ -45,3 +52,5 @@ class Correlation:
     strength: float | None
     significant: bool
     table: str
+    low: float | None = None
+    high: float | None = None

@@ -6,7 +6,7 @@ import numpy as np
 
 from tablekin.correlation import products
 from tablekin.correlation.chance import EVEN_KURTOSIS, rank_kurtosis, tested_coefficients
-from tablekin.correlation.columns import Columns, Reader
+from tablekin.correlation.columns import Columns
 from tablekin.correlation.levels import Levels, centred_ranks
 from tablekin.correlation.pairs import Floats, Measured, Pairs, Whole
 
@@ -34,34 +34,23 @@ def _ranked_pair_by_pair(columns: Columns, pairs: Pairs) -> tuple[Floats, Whole]
     return value, rows
 
 
-def _is_complete(columns: Columns, at: int) -> bool:
-    column = columns.load(at)
-    return not (at in columns.text_styles or column.has_nulls() or (column.dtype.is_float() and column.is_nan().any()))
+def _kurtosis(columns: Columns, at: int) -> float:
+    return rank_kurtosis(columns.coded(at, False)[1][:]) if columns.may_have_ties(at) else EVEN_KURTOSIS
 
 
 def measure(columns: Columns, pairs: Pairs, floor: float = 0) -> Measured:
     complete = np.zeros(len(columns.names), np.bool_)
     for at in pairs.columns():
-        complete[at] = _is_complete(columns, at)
+        complete[at] = columns.is_complete(at)
     # Where neither column has a gap, ranking once is exact, and the rest is Pearson's matrix product.
     once = complete[pairs.left] & complete[pairs.right]
     value, rows = np.full(len(pairs), math.nan), np.zeros(len(pairs), np.int32)
     if not once.all():
         value[~once], rows[~once] = _ranked_pair_by_pair(columns, pairs[~once])
-    kurtosis: dict[int, float] = {}
-
-    def ranks_of(at: int) -> Reader:
-        codes, counts = (kept[:] for kept in columns.coded(at, remember=False))
-        if len(counts) > columns.height:
-            kurtosis[at] = EVEN_KURTOSIS
-            return columns.keep(codes).__getitem__
-        return columns.keep(centred_ranks(counts).astype(np.int32).take(codes)).__getitem__
-
     if once.any():
         dense = pairs if once.all() else pairs[once]
-        value[once], rows[once] = products.coefficients(columns.each(ranks_of, dense.columns()), columns.height, dense)
+        ranks = columns.each(columns.ranks, dense.columns())
+        value[once], rows[once] = products.coefficients(ranks, columns.height, dense)
     if len(delicate := np.flatnonzero(once & np.isnan(value))):
         value[delicate] = _ranked_pair_by_pair(columns, pairs[delicate])[0]
-    return tested_coefficients(
-        columns, pairs, value, rows, floor, lambda at: kurtosis.get(at) or rank_kurtosis(columns.coded(at, False)[1][:])
-    )
+    return tested_coefficients(columns, pairs, value, rows, floor, lambda at: _kurtosis(columns, at))

@@ -9,14 +9,13 @@ import numpy as np
 from tablekin.correlation.chance import expected_information
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.levels import Levels
-from tablekin.correlation.pairs import Measured, Pairs, Whole
+from tablekin.correlation.pairs import ROUNDING, Measured, Pairs, Whole
 from tablekin.correlation.tails import chi_squared_p_value
 
 # A contingency table with more cells than this for each row is counted by sorting instead.
 CELLS_A_ROW = 1
 # A few groups larger than this are quicker to sort than to tally.
 LARGEST_TALLY = 4096
-ROUNDING = 1e-12
 
 
 class _Sizes(NamedTuple):
@@ -45,7 +44,7 @@ class _Both(NamedTuple):
     p_value: float = 1
 
 
-def _sizes(counts: Whole, singles: int = 0) -> _Sizes:
+def sizes_of(counts: Whole, singles: int = 0) -> _Sizes:
     if not singles and counts.max() > LARGEST_TALLY + len(counts):
         sizes, repeats = np.unique(counts[counts > 0], return_counts=True)
         return _Sizes(sizes.astype(np.int64), repeats)
@@ -63,7 +62,7 @@ def _joint_sizes(left: Levels, right: Levels, rows: int) -> _Sizes:
     if cells <= CELLS_A_ROW * len(keys):
         table = np.zeros(cells, np.int64)
         np.add.at(table, keys, 1)  # unlike bincount, this makes no wider copy of the keys
-        return _sizes(table.reshape(-1, width)[1:, 1:].ravel())
+        return sizes_of(table.reshape(-1, width)[1:, 1:].ravel())
     keys[left.gaps], keys[right.gaps] = 0, 0
     keys.sort()
     shared = keys[len(keys) - rows :]
@@ -72,7 +71,7 @@ def _joint_sizes(left: Levels, right: Levels, rows: int) -> _Sizes:
     np.equal(shared[1:], shared[:-1], out=repeated[1:-1])
     edges = np.flatnonzero(repeated[1:] != repeated[:-1])
     runs = edges[1::2] - edges[::2] + 1
-    return _sizes(runs, singles=rows - int(runs.sum()))
+    return sizes_of(runs, singles=rows - int(runs.sum()))
 
 
 def _p_value(information: float, expected: float, sides: list[_Sizes], joint: _Sizes, rows: int) -> float:
@@ -89,7 +88,7 @@ def _both_ways(left: Levels, right: Levels, floor: float) -> _Both:
     left_counts = left.counts_beside(right)
     if not (rows := int(left_counts.sum())):
         return _Both(0, (math.nan, math.nan))
-    sides, joint = [_sizes(left_counts), _sizes(right.counts_beside(left))], _joint_sizes(left, right, rows)
+    sides, joint = [sizes_of(left_counts), sizes_of(right.counts_beside(left))], _joint_sizes(left, right, rows)
     groups, entropies = [side.groups() for side in sides], [side.entropy(rows) for side in sides]
     if joint.groups() in groups:  # one column determines the other, and rounding must not hide that
         information = entropies[0 if joint.groups() == groups[1] else 1]
@@ -118,7 +117,7 @@ def measure(columns: Columns, pairs: Pairs, floor: float = 0) -> Measured:
     for at, (left, right) in zip(one_to_one, unordered[one_to_one].listed(), strict=True):
         # Any two ids are one to one, but that they hold the very same values is a finding.
         if columns.are_copies(left, right):
-            sizes = _sizes(columns.levels(left).counts_beside(columns.levels(right)))
+            sizes = sizes_of(columns.levels(left).counts_beside(columns.levels(right)))
             found[at, 2:5] = 1, 1, math.exp(sizes.log_orders() - math.lgamma(found[at, 5] + 1))
     backward = (pairs.left > pairs.right).astype(np.intp)
     value = found[which, backward]

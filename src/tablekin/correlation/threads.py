@@ -2,8 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
+
+from tablekin.reading.stopping import checkpoint
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -24,7 +27,9 @@ def _native_pools() -> Any:
 def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], cells_a_step: int) -> Iterator[Result]:
     """Results in the order of the tasks. `cells_a_step` is the size of the arrays that a task works on."""
     if cells_a_step < FEWEST_CELLS:
-        yield from map(function, tasks)
+        for task in tasks:
+            checkpoint()
+            yield function(task)
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -35,7 +40,8 @@ def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], cells_
     # BLAS's own threads spin between products, which doubles the CPU time.
     with _native_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(workers) as pool:
         for task in tasks:
-            running.append(pool.submit(function, task))
+            checkpoint()
+            running.append(pool.submit(copy_context().run, function, task))
             if len(running) > workers:
                 yield running.popleft().result()
         while running:

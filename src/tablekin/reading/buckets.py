@@ -131,6 +131,10 @@ class Bucket:
     def openers(self, source: Source, scratch: Scratch) -> Iterator[tuple[str, Opener]]:
         if not source.parts:
             return files.openers(self._fetch(scratch, source.key), source.key, scratch)
-        storage = _configuration()
-        storage["allow_http"] = str(_allows_http(storage)).lower()
-        return listing.folder_opener(source, partial(self._fetch, scratch), f"{self.label}/{source.key}", storage)
+        address = f"{self.label}/{source.key}"
+        return listing.folder_opener(source, partial(self._fetch, scratch), address, self.storage())
+
+    def storage(self) -> dict[str, str]:
+        """The options with which another library reaches the same store."""
+        configuration = _configuration()
+        return configuration | {"allow_http": str(_allows_http(configuration)).lower()}

@@ -19,7 +19,7 @@ def _literal(path: Path) -> Path | bytes:
     return path.absolute() if str(path).isprintable() else path.read_bytes()
 
 
-def _of_scan(scan: pl.LazyFrame, options: Options) -> RawTable:
+def of_scan(scan: pl.LazyFrame, options: Options) -> RawTable:
     width = len(scan.collect_schema())
     limits.check(width, limits.COLUMNS, "columns")
     rows = limits.piece_rows(width)
@@ -28,13 +28,13 @@ def _of_scan(scan: pl.LazyFrame, options: Options) -> RawTable:
     return RawTable.of_pieces(lambda: map(simplified, scan.collect_batches(chunk_size=rows)), options)
 
 
-def _scan_parquet(path: Path) -> pl.LazyFrame:
+def scan_parquet(path: Path) -> pl.LazyFrame:
     path.open("rb").close()  # so that a file out of reach is not taken for a damaged one
     return pl.scan_parquet(_literal(path), glob=False, hive_partitioning=False)
 
 
 def read_parquet(path: Path, options: Options) -> RawTable:
-    return _of_scan(_scan_parquet(path), options)
+    return of_scan(scan_parquet(path), options)
 
 
 def read_arrow(path: Path, options: Options) -> RawTable:
@@ -42,19 +42,22 @@ def read_arrow(path: Path, options: Options) -> RawTable:
         is_stream = file.read(6) != b"ARROW1"
     if is_stream:
         return RawTable("", simplified(pl.read_ipc_stream(path.read_bytes())))
-    return _of_scan(pl.scan_ipc(_literal(path), glob=False, hive_partitioning=False), options)
+    return of_scan(pl.scan_ipc(_literal(path), glob=False, hive_partitioning=False), options)
 
 
-def read_parts(parts: Mapping[str, Path], options: Options) -> RawTable:
+def joined_parts(parts: Mapping[str, pl.LazyFrame]) -> pl.LazyFrame:
     """One table from files given by their paths within it. A folder named `year=2024` adds a column."""
     scans = []
-    for name, path in parts.items():
-        scan = _scan_parquet(path)
+    for name, scan in parts.items():
         pairs = (map(unquote, folder.split("=", 1)) for folder in name.split("/")[:-1] if "=" in folder)
         keys = {key: None if value == _NULL_PARTITION else value for key, value in pairs}
         own = scan.collect_schema()
         scans.append(scan.with_columns(pl.lit(keys[key], pl.String).alias(key) for key in keys if key not in own))
-    return _of_scan(pl.concat(scans, how="diagonal_relaxed"), options)
+    return pl.concat(scans, how="diagonal_relaxed")
+
+
+def read_parts(parts: Mapping[str, Path], options: Options) -> RawTable:
+    return of_scan(joined_parts({name: scan_parquet(path) for name, path in parts.items()}), options)
 
 
 def _regrouped(empty: pl.DataFrame, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -47,7 +47,7 @@ def holds_tables(name: str) -> bool:
     return suffix in READERS or suffix in COLLECTIONS or suffix == _ARCHIVE
 
 
-def _true_suffix(path: Path, suffix: str) -> str:
+def true_suffix(path: Path, suffix: str) -> str:
     """Exports are often misnamed: a workbook as `.csv`, or text as `.xls`."""
     with path.open("rb") as file:
         start = file.read(16)
@@ -90,7 +90,7 @@ def openers(path: Path, name: str, scratch: Scratch, packed_size: int | None = N
         stream, suffix = UNPACKERS[suffix](path), suffix_of(name[: -len(suffix)])
         size = path.stat().st_size if packed_size is None else packed_size
         path, packed_size = scratch.write(unpacked(stream, size), suffix if suffix in READERS else ""), size
-    suffix = _true_suffix(path, suffix)
+    suffix = true_suffix(path, suffix)
     if suffix == _ARCHIVE:
         if packed_size is not None:
             raise ReadError("it is an archive inside an archive, which is not opened")

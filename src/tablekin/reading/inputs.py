@@ -1,6 +1,8 @@
 """Whatever a caller may pass for a table or a lake."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
@@ -12,13 +14,20 @@ from tablekin.reading.sources import Place, Source, one_table, with_options
 from tablekin.reading.table import NO_OPTIONS, Kind, Options, RawTable, Table, unique_names
 
 
-def _open_location(location: places.Location, sheet: str | None, options: Options) -> RawTable:
-    source, part = places.source_at(location, sheet)
+@contextmanager
+def reading_from(location: places.Location, source: Source) -> Iterator[None]:
+    """Makes a sentence of the bare reason why a source cannot be read."""
     try:
-        return one_table(source.overridden(options), part)
+        yield
     except ReadError as error:
         name = source.name if places.is_remote(location) else os.fspath(location)
-        raise type(error)(f"Cannot read {name!r}: {error}.") from error
+        raise type(error)(f"Cannot read {name!r}: {str(error).rstrip('.')}.") from error
+
+
+def _open_location(location: places.Location, sheet: str | None, options: Options) -> RawTable:
+    source, part = places.source_at(location, sheet)
+    with reading_from(location, source):
+        return one_table(source.overridden(options), part)
 
 
 def open_input(given: Any, sheet: str | None = None, options: Options = NO_OPTIONS) -> RawTable:

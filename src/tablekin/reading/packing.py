@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tablekin.reading import limits
+from tablekin.reading.stopping import checkpoint
 
 
 def _open_zstd(path: Path) -> Any:
@@ -35,7 +36,9 @@ class Scratch:
         descriptor, name = tempfile.mkstemp(suffix, "tablekin-")
         weakref.finalize(self, Path(name).unlink, missing_ok=True)
         with os.fdopen(descriptor, "wb") as file:
-            file.writelines(chunks)
+            for chunk in chunks:
+                checkpoint()
+                file.write(chunk)
         return Path(name)
 
 

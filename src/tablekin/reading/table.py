@@ -7,6 +7,8 @@ from itertools import islice
 
 import polars as pl
 
+from tablekin.reading.stopping import checkpoint
+
 
 class Kind(StrEnum):
     """What a column holds. A `code` identifies something: it is kept as written and never averaged."""
@@ -94,8 +96,9 @@ class RawTable:
 
     def pieces(self) -> Iterator[pl.DataFrame]:
         yield self.head
-        if self.rest:
-            yield from self.rest()
+        for piece in self.rest() if self.rest else ():
+            checkpoint()
+            yield piece
 
     def mapped(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "RawTable":
         rest = self.rest

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tablekin.errors import ReadError
 from tablekin.reading import limits
+from tablekin.reading.stopping import checkpoint
 
 SAMPLE = 2048
 _CONTROLS = re.compile("[\x00\x02-\x08\x0e-\x19]")
@@ -28,6 +29,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
     """Blocks that end where a character does, in UTF-16 as in UTF-8."""
     with path.open("rb") as file:
         while data := file.read(min(limits.PIECE_BYTES, path.stat().st_size + 1)):
+            checkpoint()
             data += file.readline(limits.PIECE_BYTES)
             yield data + file.read(1) if len(data) % 2 and file.peek(1)[:1] == b"\0" else data
 

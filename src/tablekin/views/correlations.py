@@ -7,9 +7,19 @@ from itertools import islice
 
 import polars as pl
 
-from tablekin.correlation.findings import CHANCE, FEW_ROWS, FEWEST_ROWS, UNDEFINED, WEAK, Findings, ranked
+from tablekin.correlation.findings import (
+    CHANCE,
+    FEW_ROWS,
+    FEWEST_ROWS,
+    RULED_OUT,
+    UNDEFINED,
+    UNLISTED,
+    WEAK,
+    Findings,
+    ranked,
+)
 from tablekin.correlation.remarks import determination
-from tablekin.correlation.rows import Correlation, Method
+from tablekin.correlation.rows import Correlation, Method, Status
 from tablekin.errors import NotFoundError, UsageError
 from tablekin.relations.wording import counted, listed
 from tablekin.views.results import Results
@@ -19,9 +29,11 @@ SHOWN_PAIRS, SHOWN_TABLES, SHOWN_PAIRS_A_TABLE = 40, 20, 5
 _HEADER = ("left", "right", "method", "value", "strength", "p", "rows", "note")
 _REASONS = {
     WEAK: "below the threshold",
+    RULED_OUT: "ruled out by a sample",
     CHANCE: "that could be chance",
     FEW_ROWS: f"with fewer than {FEWEST_ROWS} rows",
     UNDEFINED: "undefined",
+    UNLISTED: "unchecked",
 }
 
 
@@ -30,22 +42,38 @@ class Correlations(Results[Correlation]):
 
     `method` and `threshold` are those that were used. `left_out` counts the measured pairs that are not among
     the rows, and `reasons` divides that count by why. `tables` names the tables that were measured.
+    `complete` is False if a budget or Ctrl-C ended the work before every pair was exact.
     """
 
     def __init__(
-        self, tables: Sequence[Findings], method: Method, threshold: float, notes: Iterable[str], *, of_lake: bool
+        self,
+        tables: Sequence[Findings],
+        method: Method,
+        threshold: float,
+        notes: Iterable[str],
+        *,
+        of_lake: bool,
+        complete: bool = True,
     ) -> None:
         rows, reasons = ranked(tables, threshold)
-        self.method, self.threshold = method, threshold
+        self.method, self.threshold, self.complete = method, threshold, complete
         self.left_out, self.reasons = reasons.total(), dict(reasons)
         self._tables = {found.table: found for found in tables}
         self.tables = tuple(self._tables)
-        summarise = partial(_of_lake, {t.table: t.notes for t in tables}) if of_lake else _of_table
-        account = self._account(len(rows), f" in {counted(len(tables), 'table')}" if of_lake else "")
+        nothing = "No correlated columns." if complete else "No correlated columns were found within the budget."
+        summarise = (
+            partial(_of_lake, nothing, {t.table: t.notes for t in tables}) if of_lake else partial(_of_table, nothing)
+        )
+        unsettled = sum(len(found.unsettled) for found in tables) if threshold else 0
+        account = self._account(
+            len(rows) - unsettled, unsettled, f" in {counted(len(tables), 'table')}" if of_lake else ""
+        )
         super().__init__(rows, Correlation, summarise, (account, *notes))
 
     def matrix(self, table: str | None = None) -> pl.DataFrame:
         """The plain value of every measured pair, whatever the threshold; null where there is none.
+
+        Under a budget, it holds estimates as well as exact values.
 
         It is square, with its rows in the order of its columns. Theil's U is that of the row given the column.
         The result for a lake needs the name of a `table`.
@@ -57,11 +85,15 @@ class Correlations(Results[Correlation]):
         names, values = self._tables[next(iter(self._tables)) if table is None else table].matrix()
         return pl.DataFrame([pl.Series(n, column, nan_to_null=True) for n, column in zip(names, values.T, strict=True)])
 
-    def _account(self, kept: int, where: str) -> str:
-        if not kept + self.left_out:
+    def _account(self, kept: int, unsettled: int, where: str) -> str:
+        pairs = kept + unsettled + self.left_out
+        if not pairs and not self.complete:
+            return "No pair was reached."
+        if not pairs:
             return f"There is no pair of columns{where} that {self.method} can measure."
-        account = f"Kept {kept:,} of {counted(kept + self.left_out, 'pair')}{where}"
+        account = f"Kept {kept:,} of {counted(pairs, 'pair')}{where}"
         account += f" (method {self.method}, threshold {self.threshold:g})."
+        account += f" Listed {unsettled:,} more that the budget left open." if unsettled else ""
         parts = [f"{self.reasons[reason]:,} {words}" for reason, words in _REASONS.items() if reason in self.reasons]
         return f"{account} Left out {listed(parts)}; a threshold of 0 keeps them." if parts else account
 
@@ -78,8 +110,12 @@ def _cells(row: Correlation, pairs: int) -> tuple[str, ...]:
         # Each of the pairs has its own method, p-value and rows.
         return row.left, row.right, "", decimal(row.value), decimal(row.strength).strip(), "", "", row.note
     p_value = "" if row.p_value is None else "<1e-99" if row.p_value < 1e-99 else f"{row.p_value:.2g}"
-    value, strength = decimal(row.value) or row.status.value, decimal(row.strength).strip()
-    return row.left, row.right, row.method.value, value, strength, p_value, f"{row.rows:,}", row.note
+    value, strength, note = decimal(row.value) or row.status.value, decimal(row.strength).strip(), row.note
+    if row.status is Status.ESTIMATED:
+        interval = f"estimated, {decimal(row.low).strip()} to {decimal(row.high).strip()}"
+        value, note = f"~{value.strip()}", f"{interval}; {note}" if note else interval
+    rows = "" if row.status is Status.UNCHECKED else f"{row.rows:,}"
+    return row.left, row.right, row.method.value, value, strength, p_value, rows, note
 
 
 def _determines(row: Correlation) -> bool:
@@ -109,18 +145,23 @@ def _folded(rows: Sequence[Correlation]) -> Iterator[tuple[Correlation, int]]:
 
 
 def _section(rows: Sequence[Correlation], most: int | None, heading: str = "", notes: Sequence[str] = ()) -> Section:
-    lines = [(row, 1) for row in rows] if most is None else list(islice(_folded(rows), most))
-    hidden = len(rows) - sum(count for _, count in lines)
+    seen = rows if most is None else [row for row in rows if row.status is not Status.UNCHECKED]
+    lines = [(row, 1) for row in rows] if most is None else list(islice(_folded(seen), most))
+    hidden = len(seen) - sum(count for _, count in lines)
     more = [f"and {counted(hidden, 'more pair')}"] if hidden else []
-    detail = counted(len(rows), "pair") if heading else ""
+    if unchecked := len(rows) - len(seen):
+        more.append(f"{'and ' if seen else ''}{counted(unchecked, 'unchecked pair')}")
+    detail = counted(len(seen), "pair") if heading else ""
+    if not lines:
+        return Section(heading, remarks=(*more, *notes))
     return Section(heading, detail, _HEADER, tuple(_cells(*line) for line in lines), (*more, *notes))
 
 
-def _of_table(rows: Sequence[Correlation], full: bool) -> list[Section]:
-    return [_section(rows, None if full else SHOWN_PAIRS) if rows else Section(remarks=("No correlated columns.",))]
+def _of_table(nothing: str, rows: Sequence[Correlation], full: bool) -> list[Section]:
+    return [_section(rows, None if full else SHOWN_PAIRS) if rows else Section(remarks=(nothing,))]
 
 
-def _of_lake(notes: dict[str, tuple[str, ...]], rows: Sequence[Correlation], full: bool) -> list[Section]:
+def _of_lake(nothing: str, notes: dict[str, tuple[str, ...]], rows: Sequence[Correlation], full: bool) -> list[Section]:
     tables: dict[str, list[Correlation]] = {}
     for row in rows:
         tables.setdefault(row.table, []).append(row)
@@ -128,4 +169,4 @@ def _of_lake(notes: dict[str, tuple[str, ...]], rows: Sequence[Correlation], ful
     sections = [_section(tables[name], None if full else SHOWN_PAIRS_A_TABLE, name, notes[name]) for name in shown]
     if len(shown) < len(tables):
         sections.append(Section(remarks=(f"and {counted(len(tables) - len(shown), 'more table')}",)))
-    return sections or _of_table(rows, full)
+    return sections or _of_table(nothing, rows, full)
