@@ -7,12 +7,12 @@ import polars as pl
 from common import data_folder, read_rows
 from sklearn.metrics import adjusted_rand_score, completeness_score, homogeneity_score
 
-import tablekin as tk
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS
 from tablekin.learning.examples import label
 from tablekin.learning.measuring import FIRST_COLUMNS, measure_lake
 from tablekin.learning.pairfiles import frame_of
 from tablekin.reading.inputs import open_input
+from tablekin.training import label_correlations
 
 KEY = ["file", "position1", "position2"]
 MEASURES = ["pearson", "pearson_p", "spearman", "spearman_p", "theil_1_given_2", "theil_2_given_1"]
@@ -54,7 +54,7 @@ def main():
     data = data_folder(__doc__)
     reference, manifest = pl.read_parquet(data / "corpus-pairs.parquet"), read_rows(data / "corpus/MANIFEST.csv")
     started = time.process_time()
-    ours = frame_of(tk.label_correlations(data / "corpus")).filter(pl.col("file") != "MANIFEST.csv")
+    ours = frame_of(label_correlations(data / "corpus")).filter(pl.col("file") != "MANIFEST.csv")
     print(f"As tablekin reads the tables ({time.process_time() - started:.0f} CPU seconds)")
     both, same = compare(ours, reference)
     say("tables that the reference lacks", ours.join(reference, on="file", how="anti")["file"].n_unique())

@@ -211,7 +211,7 @@ def evaluate_correlations(
     """Run the correlation paper's study on a lake or its measured pairs, and judge the paper's ten hypotheses.
 
     The light predictor is fitted afresh in every scenario. Each `encoder` is fine-tuned once for each method, on a
-    `share` of the pairs, with the given `split` and `types`; or else in `every_scenario`. Encoders' results are kept
+    `share` of the pairs, with the given `split` and `types`; or else in `every_scenario`. Each fit's answers are kept
     in the folder `trials`, and those found there join the study. `plots` is a folder for PNG files.
     """
     methods, unit = _methods(method), _one_of("split", split, list(Unit))

@@ -1,3 +1,7 @@
+import os
+from importlib.util import find_spec
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -22,7 +26,35 @@ def measured():
 
 
 @pytest.fixture(scope="session")
-def tiny_encoder(tmp_path_factory):
+def train_extra():
+    if not os.environ.get("CI") and not find_spec("torch"):
+        pytest.skip("needs the train extra")
+
+
+@pytest.fixture
+def quick_fits(monkeypatch, train_extra):
+    """The study fits a dozen times, so a tally of names stands in for the light predictor. Gives what it was shown."""
+    shown = []
+
+    def fit_light(examples, seed):
+        ((method, tables),) = examples.items()
+        shown.extend(tables)
+        correlated = {names for table in tables for names in _names(table.schema, table.pairs[table.labels])}
+        return SimpleNamespace(
+            cutoffs={method: 0.5},
+            probabilities=lambda schema, pairs, _: np.array([names in correlated for names in _names(schema, pairs)]),
+        )
+
+    monkeypatch.setattr("tablekin.learning.boosting.fit_light", fit_light)
+    return shown
+
+
+def _names(schema, pairs):
+    return [frozenset((schema.names[left], schema.names[right])) for left, right in pairs.listed()]
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory, train_extra):
     import transformers
 
     folder = tmp_path_factory.mktemp("encoder")

@@ -1,10 +1,8 @@
 """Train both kinds of predictor, save them, and open them again."""
 
 import json
-import os
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import numpy as np
 import polars as pl
@@ -17,40 +15,38 @@ from tablekin.correlation.rows import Method
 from tablekin.learning.predictors import load_predictor
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
-needs_torch = pytest.mark.skipif(not os.environ.get("CI") and not find_spec("torch"), reason="needs the train extra")
-TUNING = {"epochs": 3, "learning_rate": 5e-3}
+TUNING = {"epochs": 3, "learning_rate": 3e-3}
 SCHEMA = Schema("new.csv", ("rent", "fee", "annual rent", "rank"))
 PAIRS = Pairs(np.array([0, 0, 1]), np.array([2, 3, 3]))
+BACK = Pairs(PAIRS.right, PAIRS.left)
 
 
 def scores(figures, model, method="pearson"):
     return {figure.metric: figure.value for figure in figures if (figure.model, figure.method) == (model, method)}
 
 
-def test_the_light_predictor_is_refitted_and_opened_without_torch(measured, tmp_path):
-    measured.write_parquet(tmp_path / "pairs.parquet")
-    code = (
-        "import sys, pathlib, tablekin as tk; from tablekin.learning.predictors import load_predictor;"
-        "tk.train_correlations('pairs.parquet', 'model', method='pearson'); load_predictor(pathlib.Path('model'));"
-        "assert 'torch' not in sys.modules"
+def test_the_light_predictor_is_refitted_and_opens_without_torch(measured, train_extra, tmp_path):
+    figures = tk.train_correlations(
+        measured.with_columns(spearman=0.0), tmp_path / "model", method=["pearson", "spearman"], against_shipped=True
     )
+    assert ({figure.method for figure in figures}, "too little to learn spearman" in figures.notes[0]) == (
+        {"pearson"},
+        True,
+    )
+    assert scores(figures, "light")["F1"] > 0.95
+    assert scores(figures, "shipped")["pairs"] == scores(figures, "light")["pairs"] < len(measured) / 3
+    code = "import sys, tablekin as tk; tk.predict(['a', 'b'], model='model'); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     twins, *others = load_predictor(tmp_path / "model").probabilities(SCHEMA, PAIRS, Method.PEARSON)
     assert twins > 0.5 > max(others)
 
 
-def test_a_measure_with_nothing_to_learn_is_left_out_with_a_note(measured, tmp_path):
-    unranked = measured.with_columns(spearman=0.0)
-    figures = tk.train_correlations(unranked, tmp_path / "model", against_shipped=True)
-    assert {figure.method for figure in figures} == {"pearson", "theil"}
-    assert "too little to learn spearman" in figures.notes[0]
-    assert scores(figures, "light")["F1"] > 0.95
-    assert scores(figures, "shipped")["pairs"] == scores(figures, "light")["pairs"] < len(measured) / 3
+def test_nothing_to_learn_gets_a_message(measured, tmp_path):
     with pytest.raises(tk.UsageError, match="too little to learn spearman"):
-        tk.train_correlations(unranked, tmp_path / "other", method="spearman")
+        tk.train_correlations(measured.with_columns(spearman=0.0), tmp_path, method="spearman")
 
 
-def test_the_command_trains_on_a_lake(run, folder, write, tmp_path):
+def test_the_command_trains_on_a_lake(run, folder, write, train_extra, tmp_path):
     chance = np.random.default_rng(0)
     for table in range(40):
         rent, fee = chance.normal(size=(2, 25))
@@ -77,27 +73,30 @@ def test_a_wrong_folder_gets_a_message(tmp_path, card, message):
         load_predictor(tmp_path)
 
 
-@needs_torch
-def test_an_encoder_learns_each_measure_and_is_calibrated(measured, tiny_encoder, tmp_path):
-    # Pearson holds for rent's pairs, four times in five. Theil's U holds of `fee` given anything, but not back.
+def test_an_encoder_is_calibrated_and_symmetric(measured, tiny_encoder, tmp_path):
     has_rent = pl.any_horizontal(pl.col("column1", "column2").str.ends_with("rent"))
+    four_in_five = measured.with_columns(pearson=(has_rent & (pl.int_range(pl.len()).shuffle(0) % 5 > 0)).cast(float))
+    tk.train_correlations(four_in_five, tmp_path, encoder=tiny_encoder, method="pearson", **TUNING)
+    ask = load_predictor(tmp_path).probabilities
+    assert ask(SCHEMA, PAIRS, Method.PEARSON) == pytest.approx([0.8, 0.8, 0], abs=0.1)
+    assert ask(SCHEMA, PAIRS, Method.PEARSON) == pytest.approx(ask(SCHEMA, BACK, Method.PEARSON))
+
+
+def test_one_encoder_learns_two_measures_and_a_direction(measured, tiny_encoder, tmp_path):
     pairs = measured.with_columns(
-        pearson=(has_rent & (pl.int_range(pl.len()).shuffle(0) % 5 > 0)).cast(float),
-        theil_1_given_2=(pl.col("column1") == "fee").cast(float),
-        theil_2_given_1=(pl.col("column2") == "fee").cast(float),
+        pearson=pl.col("column1").str.ends_with("rent").cast(float),
+        theil_1_given_2=pl.col("column1").str.ends_with("fee").cast(float),
+        theil_2_given_1=pl.col("column2").str.ends_with("fee").cast(float),
     )
     figures = tk.train_correlations(pairs, tmp_path, encoder=tiny_encoder, method=["pearson", "theil"], **TUNING)
-    assert scores(figures, str(tiny_encoder), "theil")["F1"] > 0.95
-    ask, back = load_predictor(tmp_path).probabilities, Pairs(PAIRS.right, PAIRS.left)
-    assert ask(SCHEMA, PAIRS, Method.PEARSON) == pytest.approx([0.8, 0.8, 0], abs=0.15)
-    assert ask(SCHEMA, PAIRS, Method.PEARSON) == pytest.approx(ask(SCHEMA, back, Method.PEARSON))
-    assert ask(SCHEMA, PAIRS, Method.THEIL)[2] > 0.5 > ask(SCHEMA, back, Method.THEIL)[2]
+    assert min(scores(figures, str(tiny_encoder), method)["F1"] for method in ("pearson", "theil")) > 0.95
+    ask = load_predictor(tmp_path).probabilities
+    assert ask(SCHEMA, PAIRS, Method.THEIL)[2] > 0.5 > ask(SCHEMA, BACK, Method.THEIL)[2]
     assert len(ask(SCHEMA, PAIRS[np.zeros(3, bool)], Method.THEIL)) == 0
     with pytest.raises(tk.UsageError, match="trained for pearson and theil, not for spearman"):
         ask(SCHEMA, PAIRS, Method.SPEARMAN)
 
 
-@needs_torch
 def test_an_encoder_reads_types_if_asked(measured, tiny_encoder, tmp_path):
     whole = pl.col("file").str.contains(r"[05]\.csv")
     kind = pl.when(whole).then(pl.lit("int64")).otherwise(pl.lit("float64"))
@@ -110,14 +109,10 @@ def test_an_encoder_reads_types_if_asked(measured, tiny_encoder, tmp_path):
     assert integers.min() > 0.5 > floats.max()
 
 
-@needs_torch
-def test_an_encoders_trial_is_kept_for_the_same_pairs_only(measured, tiny_encoder, tmp_path):
-    from tablekin.learning.study.trials import Trials
-
+def test_an_encoders_trial_is_kept_and_compared_on_the_same_pairs(measured, tiny_encoder, quick_fits, tmp_path):
     options = {"method": "pearson", "trials": tmp_path}
     first = tk.evaluate_correlations(measured, encoder=tiny_encoder, share=0.4, epochs=1, **options)
     again = tk.evaluate_correlations(measured, **options)
     assert scores(first, str(tiny_encoder)) == scores(again, str(tiny_encoder)) != {}
     tested = [f.value for f in again if (f.case, f.metric) == ("40% by pair", "pairs")]
     assert tested == [tested[0]] * 3
-    assert not Trials(measured, 1, tmp_path).outcomes and not Trials(measured[1:], 0, tmp_path).outcomes

@@ -12,7 +12,6 @@ from sklearn import metrics
 
 import tablekin as tk
 from tablekin.correlation.rows import Method
-from tablekin.learning import boosting
 from tablekin.learning.metrics import best_cutoff, calibration_error
 from tablekin.learning.splits import Unit
 from tablekin.learning.study.breakdowns import word_ratio
@@ -20,7 +19,6 @@ from tablekin.learning.study.curves import budget_curves, gathered
 from tablekin.learning.study.figures import FIVE, Figure, Part, metrics_of
 from tablekin.learning.study.hypotheses import verdicts
 from tablekin.learning.study.trials import Outcome, Trial, Trials
-from tablekin.views import study
 
 answers = st.lists(st.tuples(st.booleans(), st.sampled_from([0.0, 0.2, 0.5, 0.7, 1.0])), max_size=30).map(
     lambda rows: [np.array(side) for side in zip((True, 0.7), (False, 0.2), *rows, strict=True)]
@@ -65,16 +63,14 @@ def test_word_ratio():
 
 
 @pytest.mark.parametrize("unit", list(Unit))
-def test_no_test_label_reaches_the_fit(measured, monkeypatch, unit):
-    seen, fit_light = [], boosting.fit_light
-    monkeypatch.setattr(boosting, "fit_light", lambda found, seed: seen.extend(found["theil"]) or fit_light(found))
+def test_no_test_label_reaches_the_fit(measured, quick_fits, unit):
     trials, trial = Trials(measured, 0), Trial("light", Method.THEIL, unit)
     trials.run(trial)
     test = trials.outcomes[trial].test
-    learned = {(example.schema.table, *pair) for example in seen for pair in example.pairs.listed()}
+    learned = {(example.schema.table, *pair) for example in quick_fits for pair in example.pairs.listed()}
     assert len(learned) == 2 * (len(measured) - len(test))
     assert not learned & {*test.select("file", "position1", "position2").rows()}
-    assert bool({example.family for example in seen} & {*test["family"]}) == (unit is not Unit.FAMILY)
+    assert bool({example.family for example in quick_fits} & {*test["family"]}) == (unit is not Unit.FAMILY)
 
 
 def figures(part, model, case, f1, **others):
@@ -105,7 +101,7 @@ def test_verdicts_on_size(large, verdict):
     assert [found.metric for found in verdicts(known) if found.model == "encoders"] == [verdict] * 2
 
 
-def test_the_whole_study(measured, run, tmp_path):
+def test_the_whole_study(measured, quick_fits, run, tmp_path):
     measured.write_parquet(tmp_path / "pairs.parquet")
     status, printed, notes = run(
         f"tablekin evaluate correlations {tmp_path}/pairs.parquet --method spearman --plots {tmp_path}/p --format json"
@@ -120,14 +116,21 @@ def test_the_whole_study(measured, run, tmp_path):
     assert value["found against budget", "perfect order", "by family, 15+ pairs", "10%"] == pytest.approx(0.75)
     assert len({row["case"] for row in rows if row["part"] == "hypotheses"}) == 10
     assert [path.read_bytes()[1:4] for path in (tmp_path / "p").iterdir()] == [b"PNG"] * 11
-    shown = repr(
-        tk.Results(
-            [Figure(**row | {"part": Part(row["part"]), "method": Method.SPEARMAN}) for row in rows],
-            Figure,
-            study.of_figures,
-        )
-    )
-    assert "spearman: splits" in shown and "Hypothesis 10" in shown and "spearman: thresholds" not in shown
+
+
+def test_the_summary_is_short_and_a_second_study_fits_nothing(measured, quick_fits, tmp_path):
+    first = tk.evaluate_correlations(measured, method="theil", trials=tmp_path)
+    quick_fits.clear()
+    again = tk.evaluate_correlations(measured, method="theil", trials=tmp_path)
+    assert not quick_fits
+    assert [f for f in first if f.model == "light"] == [f for f in again if f.model == "light"]
+    short, full = ({section.heading for section in again.summary(full)} for full in (False, True))
+    assert {"theil: splits", "Hypothesis 10. Types as input help"} <= short
+    assert "theil: thresholds" in full - short
+    assert not Trials(measured, 1, tmp_path).outcomes and not Trials(measured[1:], 0, tmp_path).outcomes
+    next(tmp_path.iterdir()).write_bytes(b"torn")
+    with pytest.raises(tk.StoreError, match="Delete it"):
+        tk.evaluate_correlations(measured, trials=tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,13 @@
 """Train a tiny encoder on a rule that it can learn in a few steps."""
 
 import csv
-import os
 import random
-from importlib.util import find_spec
 
 import pytest
 
 import tablekin as tk
 
-pytestmark = [
-    pytest.mark.skipif(not os.environ.get("CI") and not find_spec("torch"), reason="needs the train extra"),
-    pytest.mark.filterwarnings("ignore::DeprecationWarning"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 NOUNS = ["fee", "rent", "price", "rank", "salary", "budget"]
 
 

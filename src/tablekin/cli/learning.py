@@ -19,7 +19,9 @@ from tablekin.cli.options import (
 )
 from tablekin.cli.output import show
 
-train = Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model on your own data.")
+train = Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Train a model on your own data. Needs the train extra."
+)
 evaluate = Typer(no_args_is_help=True, rich_markup_mode=None, help="Score tablekin against labelled data.")
 
 LabelsArgument = Annotated[
@@ -68,7 +70,7 @@ def train_relations(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
 ) -> None:
-    """Fine-tune an encoder to tell relations from table and column names. Needs the train extra.
+    """Fine-tune an encoder to tell relations from table and column names.
 
     \b
     Example:
@@ -121,7 +123,7 @@ def train_correlations(
     data: DataArgument,
     output: OutputOption,
     encoder: Annotated[
-        str | None, Option(metavar="NAME", help="Fine-tune this hub name or folder. Needs the train extra.")
+        str | None, Option(metavar="NAME", help="Fine-tune this hub name or folder instead of refitting.")
     ] = None,
     method: MethodsOption = None,
     types: Annotated[
@@ -177,7 +179,7 @@ def evaluate_correlations(
     types: Annotated[bool, Option("--types", help="Show an encoder the columns' types.")] = False,
     every_scenario: Annotated[bool, Option("--every-scenario", help="Try an encoder in all the scenarios.")] = False,
     trials: Annotated[
-        Path | None, Option(metavar="DIR", help="Keep encoders' results here, and include those kept earlier.")
+        Path | None, Option(metavar="DIR", help="Keep each fit's answers here, and reuse those kept earlier.")
     ] = None,
     epochs: EpochsOption = 3,
     learning_rate: RateOption = 1e-4,
@@ -187,7 +189,7 @@ def evaluate_correlations(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
 ) -> None:
-    """Study how well names predict correlations, and judge the paper's ten hypotheses.
+    """Study how well names predict correlations, and judge the paper's ten hypotheses. Needs the train extra.
 
     \b
     Examples:

@@ -20,7 +20,7 @@ from tablekin.relations.wording import counted
 
 def _plan(trials: Trials, methods: Sequence[Method], encoders: Mapping[Trial, Recipe]) -> list[Trial]:
     """Whatever setting an encoder was tried in, now or earlier, the other two models are tried in too."""
-    slow = [trial for trial in (*encoders, *trials.outcomes) if trial.method in methods]
+    slow = [trial for trial in (*encoders, *trials.outcomes) if trial.method in methods and trial.model != LIGHT]
     quick = []
     for model in (JACCARD, LIGHT):
         quick += [trial for method in methods for trial in variants(Trial(model, method))]

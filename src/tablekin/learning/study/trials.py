@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
@@ -49,14 +50,17 @@ class Outcome:
 
 
 class Trials:
-    """Runs each trial once. A transformer's takes long, so it is kept in `folder` for the next study of these pairs."""
+    """Runs each trial once. Fitting takes long, so outcomes are kept in `folder` for the next study of these pairs."""
 
     def __init__(self, pairs: pl.DataFrame, seed: int, folder: Path | None = None) -> None:
         self.pairs, self._seed, self._folder = pairs, seed, folder
         self._schemas = {types: schemas_of(pairs, types=types) for types in (False, True)}
         self._data = xxh3_64_hexdigest(pairs.write_csv().encode(), seed)
         kept = sorted(folder.glob(f"{self._data}-*.parquet")) if folder else []
-        self.outcomes = {outcome.trial: outcome for outcome in map(self._load, kept)}
+        # The light predictor changes with tablekin, and an encoder does not.
+        self._light = f"{self._data}-{LIGHT}-{version('tablekin')}-"
+        current = (path for path in kept if path.name.startswith(self._light) or f"-{LIGHT}-" not in path.name)
+        self.outcomes = {outcome.trial: outcome for outcome in map(self._load, current)}
 
     def _test(self, trial: Trial) -> pl.DataFrame:
         return label(split(self.pairs, trial.unit, seed=self._seed)[1], trial.method, trial.threshold)
@@ -69,14 +73,15 @@ class Trials:
             named = facts["trial"]
             trial = Trial(**named | {"method": Method(named["method"]), "unit": Unit(named["unit"])})
             test = self._test(trial).hstack(pl.read_parquet(path))
-            return Outcome(trial, test, **facts["outcome"], recipe=Recipe(**facts["recipe"]))
+            return Outcome(trial, test, **facts["outcome"], recipe=facts["recipe"] and Recipe(**facts["recipe"]))
         except (OSError, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
             raise StoreError(f"{path} is not a whole trial. Delete it to run the trial again.") from error
 
-    def _save(self, outcome: Outcome, recipe: Recipe, folder: Path) -> None:
+    def _save(self, outcome: Outcome, folder: Path) -> None:
+        recipe, start = (asdict(outcome.recipe), f"{self._data}-") if outcome.recipe else (None, self._light)
         figures = {name: getattr(outcome, name) for name in ("cutoff", "fit_seconds", "test_seconds", "parameters")}
-        facts = {"format": FORMAT, "trial": asdict(outcome.trial), "recipe": asdict(recipe), "outcome": figures}
-        path = folder / f"{self._data}-{xxh3_64_hexdigest(json.dumps(facts['trial']).encode())}.part"
+        facts = {"format": FORMAT, "trial": asdict(outcome.trial), "recipe": recipe, "outcome": figures}
+        path = folder / f"{start}{xxh3_64_hexdigest(json.dumps(facts['trial']).encode())}.part"
         try:
             outcome.test.select("probability").write_parquet(path, metadata={"tablekin": json.dumps(facts)})
             path.replace(path.with_suffix(".parquet"))
@@ -101,5 +106,5 @@ class Trials:
         test = test.with_columns(probability=predict(predictor, test, schemas, trial.method))
         outcome = Outcome(trial, test, cutoff, fitted_at - started, time.process_time() - fitted_at, parameters, recipe)
         self.outcomes[trial] = outcome
-        if recipe and self._folder:
-            self._save(outcome, recipe, self._folder)
+        if trial.model != JACCARD and self._folder:
+            self._save(outcome, self._folder)
