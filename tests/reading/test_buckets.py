@@ -126,6 +126,18 @@ def test_a_store_out_of_reach_leaves_the_index(bucket, monkeypatch):
     assert statuses(address) == {"a.csv": ("unchanged", 2)}
 
 
+def test_a_budget_reads_parquet_in_place(bucket, monkeypatch):
+    frame, file = (
+        pl.select(a=pl.int_range(60_000) % 997).with_columns(b=pl.col("a") ** 2, c=pl.col("a") % 7),
+        io.BytesIO(),
+    )
+    frame.write_parquet(file, row_group_size=5_000)
+    bucket.put_object(Key="data/big.parquet", Body=file.getvalue())
+    monkeypatch.setattr(buckets.Bucket, "_fetch", lambda *_: pytest.fail("the whole object was fetched"))
+    (pair,) = tk.correlate(f"s3://{bucket.name}/data/big.parquet", "spearman", budget=600)
+    assert (pair.left, pair.right, pair.value, pair.rows, pair.status) == ("a", "b", pytest.approx(1), 60_000, "exact")
+
+
 def test_a_bucket_and_one_of_its_tables_are_correlated(bucket):
     areas = [number % 17 for number in range(60)]
     flats = pl.DataFrame({"area": areas, "spare": [90 - 3 * area for area in areas]})

@@ -23,7 +23,7 @@ Reader = Callable[[slice], NDArray[Any]]
 # The codes of this many cells, on either side of a group of pairs, stay in the processor's cache.
 TILE_CELLS, WIDEST_TILE = 500_000, 64
 # From this many rows over all pairs, compiled loops win back the time that it takes to load them.
-CELLS_WORTH_COMPILING = 50_000_000
+CELLS_WORTH_COMPILING, PAIRS_TO_COME = 50_000_000, 10
 # Beyond this many rows, polars fills nulls faster than its conversion to numpy does.
 LONG_STRETCH = 8_000
 _NAN = pl.Series([np.nan])
@@ -147,7 +147,8 @@ class Columns:
         return len(counts) > 2 and bool(counts.max() == 1)
 
     def worth_compiling(self, pairs: Pairs) -> bool:
-        return len(pairs) * self.height >= CELLS_WORTH_COMPILING
+        # Pairs that are measured a few at a time share the cost of loading with those to come.
+        return max(len(pairs), min(self.pairs_planned, PAIRS_TO_COME)) * self.height >= CELLS_WORTH_COMPILING
 
     def each(self, function: Callable[[int], Result], positions: Sequence[int]) -> dict[int, Result]:
         batches = [positions[start : start + self._tile] for start in range(0, len(positions), self._tile)]

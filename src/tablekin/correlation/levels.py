@@ -12,6 +12,8 @@ from tablekin.correlation.pairs import Floats, Whole
 
 # From this many rows, it pays to clean and sort only the distinct cells of text.
 LONG_TEXT = 5_000
+# Beyond this many rows, argsort spends its time waiting for memory.
+LONG_SORT, CACHED_ROWS = 2_000_000, 32_768
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,9 +48,32 @@ def narrowed(array: Whole) -> Whole:
     return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
 
 
-def _code_by_sorting(values: NDArray[Any]) -> tuple[Whole, Whole]:
-    order = np.argsort(values)
+def _rough_order(values: NDArray[Any]) -> Whole:
+    """By the leading bits of the values. Sorting those, with the row in the last bits, is far quicker than argsort."""
+    keys, row_mask = values.astype(np.float64).view(np.int64), (1 << len(values).bit_length()) - 1
+    for start in range(0, len(keys), CACHED_ROWS):
+        part = keys[start : start + CACHED_ROWS]
+        part ^= (part >> 63) & (2**63 - 1)  # the bits of negative floats run the other way
+        part &= ~row_mask
+        part |= np.arange(start, start + len(part))
+    keys.sort()
+    keys &= row_mask
+    return keys
+
+
+def _sorted(values: NDArray[Any]) -> tuple[Whole, NDArray[Any]]:
+    """The rows in the order of their values, and the values in that order."""
+    order = _rough_order(values) if len(values) > LONG_SORT else np.argsort(values)
     ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():
+        mended = np.argsort(ordered, kind="stable")  # which is quick on what is nearly sorted
+        moved = np.flatnonzero(mended != np.arange(len(mended)))
+        order[moved], ordered[moved] = order[mended[moved]], ordered[mended[moved]]
+    return order, ordered
+
+
+def _code_by_sorting(values: NDArray[Any]) -> tuple[Whole, Whole]:
+    order, ordered = _sorted(values)
     is_first = np.ones(len(values) + 1, np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:-1])
     del ordered

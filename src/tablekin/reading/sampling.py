@@ -135,8 +135,9 @@ class ScanSampler:
         if parts := self._passed_over(scan, len(given), pooled, seconds):
             pool = simplified(pl.concat(parts))
             pool.columns = given
-            self._pool = pool[random_rows(pool.height, pool.height)]
-            return Draw(self._named(RawTable("", self._pool.head(rows)), given, names))
+            pool = pool[random_rows(pool.height, pool.height)]
+            self._pool = pool if pool.width >= self._pool.width else self._pool
+            return Draw(self._named(RawTable("", pool.head(rows)), given, names))
         seconds = max(seconds - (time.monotonic() - started), seconds / 3)
         if self._pool.height or not (stretches := self._stretches(scan, rows, seconds, must=not self._drawn)):
             return None

@@ -40,7 +40,8 @@ def _entropy(sample: Sample, keys: Whole, groups: Whole) -> _Entropy:
         counts = np.arange(sample.columns.height + 1)
         sample.memo["terms"] = counts * np.log(np.maximum(counts, 1))
     terms, rows = sample.memo["terms"], len(keys)
-    tagged = keys.astype(np.uint32 if int(keys.max()) < 2 ** (32 - GROUP_BITS) else np.int64) << GROUP_BITS
+    tagged: Whole = keys.astype(np.uint32 if int(keys.max()) < 2 ** (32 - GROUP_BITS) else np.int64)
+    tagged <<= GROUP_BITS
     tagged |= groups.astype(tagged.dtype)
     tagged.sort()
     edges = np.flatnonzero(np.concatenate([[True], tagged[1:] != tagged[:-1], [True]]))

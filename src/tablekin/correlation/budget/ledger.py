@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 
-from tablekin.correlation.budget.estimates import Estimate
+from tablekin.correlation.budget.estimates import USUAL, Estimate
 from tablekin.correlation.pairs import Flags, Floats, Measured, Pairs, Whole
 from tablekin.correlation.rows import Method
 
@@ -12,7 +12,7 @@ EXACT = 100
 # The strength to look for when a threshold of 0 asks for every pair.
 USUAL_AIM = 0.5
 # What more work on a pair is worth, beside its chance of being a new finding.
-TOO_CLOSE, SURE_ALREADY, NO_SIGN, HOPELESS = 0.5, 0.03, 0.01, 1e-6
+HINTED, SURE_ALREADY, NO_SIGN, HOPELESS = 0.7, 0.01, 0.01, 1e-6
 
 
 class Ledger:
@@ -82,16 +82,28 @@ class Ledger:
         flags: Flags = ~self.is_exact() & (self.known.most < strength)
         return flags
 
+    def is_unlikely(self) -> Flags:
+        """Ruled out, if not beyond doubt then at least by the 95% interval."""
+        is_below = ~self.is_exact() & (np.maximum(self.known.high, -self.known.low) < self.threshold)
+        flags: Flags = is_below | self.is_ruled_out(self.threshold)
+        return flags
+
     def outcomes(self) -> tuple[Flags, Flags]:
         """The pairs that are known to be strong, and those known not to be."""
         exact, strong = self.is_exact(), self.known.strength >= self.aim
         return (exact & strong) | self.is_sure(self.aim), (exact & ~strong) | self.is_ruled_out(self.aim)
 
+    def _lead(self) -> Floats:
+        """By how many standard errors an estimate is above the strength that is looked for."""
+        known = self.known
+        lead: Floats = (np.abs(known.value) - self.aim) * 2 * USUAL / (known.high - known.low)
+        return lead
+
     def worth(self) -> Floats:
         """Of the next step on each pair: roughly, the chance that it adds a finding."""
         known = self.known
-        untold = NO_SIGN * np.sqrt(self.chance) + np.nan_to_num(known.hint, nan=NO_SIGN / 10).clip(0, 1) * TOO_CLOSE
-        told = np.where(np.maximum(known.high, -known.low) >= self.aim, TOO_CLOSE, TOO_CLOSE / 10)
+        untold = NO_SIGN * np.sqrt(self.chance) + np.nan_to_num(known.hint, nan=NO_SIGN / 10).clip(0, 1) * HINTED
+        told = (1 + np.tanh(0.7 * self._lead())) / 2 + NO_SIGN / 10
         worth: Floats = np.where(self.looks == 0, self.chance + NO_SIGN, np.where(np.isnan(known.value), untold, told))
         worth[self.is_sure(self.aim)] = SURE_ALREADY
         hopeless = self.is_ruled_out(self.aim)

@@ -30,8 +30,9 @@ class Progress:
         ):
             pair = names[left], names[right], method
             if value == value:
-                outcome = Status.ESTIMATED, note, strength, significant, table, low, high
-                yield Correlation(*pair, value, None, int(rows), *outcome)
+                yield Correlation(
+                    *pair, value, None, int(rows), Status.ESTIMATED, note, strength, significant, table, low, high
+                )
             else:
                 yield Correlation(
                     *pair, None, None, 0, Status.UNCHECKED, UNTOLD if look else NOT_REACHED, None, False, table
@@ -41,9 +42,10 @@ class Progress:
         """Only the likeliest of the unchecked pairs are listed, if there is a limit."""
         if not self.ledgers:
             return self.exact
-        kept, close, unchecked, left_out = [], [], [], Counter(self.exact.left_out)
+        kept, close, unchecked = list[Correlation](), list[Correlation](), list[tuple[float, Correlation]]()
+        left_out = Counter(self.exact.left_out)
         for ledger in self.ledgers:
-            sure, ruled_out = ledger.is_sure(ledger.threshold), ledger.is_ruled_out(ledger.threshold)
+            sure, ruled_out = ledger.is_sure(ledger.threshold), ledger.is_unlikely()
             is_open, is_told = ~(sure | ruled_out | ledger.is_exact()), ~np.isnan(ledger.known.value)
             kept += self._rows(ledger, np.flatnonzero(sure), True)
             close += self._rows(ledger, np.flatnonzero(is_open & is_told), False, TOO_CLOSE if ledger.threshold else "")
@@ -68,7 +70,7 @@ class Progress:
     def seconds_to_list(self) -> float:
         rows = len(self.exact.rows) / 3
         for ledger in self.ledgers:
-            is_listed = ~ledger.is_exact() & ~ledger.is_ruled_out(ledger.threshold)
+            is_listed = ~ledger.is_exact() & ~ledger.is_unlikely()
             rows += np.count_nonzero(is_listed & ((ledger.looks > 0) | (not ledger.threshold))) + len(ledger.pairs) / 40
         return rows * SECONDS_A_ROW
 
@@ -77,7 +79,7 @@ class Progress:
         counts = Counter({Status.EXACT: 0 if self.ledgers else sum(len(pairs) for pairs, _ in self.exact.values)})
         for ledger in self.ledgers:
             exact = int(ledger.is_exact().sum())
-            seen = ~ledger.is_exact() & (~np.isnan(ledger.known.value) | ledger.is_ruled_out(ledger.threshold))
+            seen = ~ledger.is_exact() & (~np.isnan(ledger.known.value) | ledger.is_unlikely())
             counts.update({Status.EXACT: exact, Status.ESTIMATED: int(seen.sum())})
             counts[Status.UNCHECKED] += len(ledger.pairs) - exact - int(seen.sum())
         return counts

@@ -88,6 +88,10 @@ class Store:
     def has_sample(self, look: int) -> bool:
         return look not in self._refused and rows_at(look) <= self.height * LARGEST_SHARE
 
+    def is_dear(self, look: int) -> bool:
+        """Whether a sample is too large to take in every column."""
+        return rows_at(look) * len(self.latest.names) > POOL_CELLS
+
     def holds(self, look: int, needed: list[int]) -> bool:
         return look in self._samples and self._samples[look][1].issuperset(needed)
 

@@ -213,9 +213,11 @@ class TableWork:
 
     def _sample(self, step: _Step, which: Whole) -> Sample | None:
         """A new sample takes in the columns of the pairs that are likely to follow."""
-        if not self._store.holds(step.look, step.ledger.pairs[which].columns()):
-            which = np.union1d(which, step.which[step.promises >= LEAST_PROMISE**2 * step.promise])
-        return self._store.sample(step.look, step.ledger.pairs[which].columns(), DRAW_SHARE * self._job.clock.left())
+        store, needed = self._store, step.ledger.pairs[which].columns()
+        if not store.holds(step.look, needed):
+            likely = np.union1d(which, step.which[step.promises >= LEAST_PROMISE * step.promise])
+            needed = step.ledger.pairs[likely if store.is_dear(step.look) else ~step.ledger.is_exact()].columns()
+        return store.sample(step.look, needed, DRAW_SHARE * self._job.clock.left())
 
     def _estimate(self, ledger: Ledger, which: Whole, look: int, sample: Sample) -> None:
         if ledger.method in (Method.PEARSON, Method.SPEARMAN):
