@@ -6,33 +6,49 @@ from typing import TYPE_CHECKING, Any
 from tablekin.errors import NotFoundError, ReadError, StoreError, TablekinError, UsageError
 
 if TYPE_CHECKING:
+    from tablekin.advising import advise
     from tablekin.api import match, read, relate
     from tablekin.correlating import correlate
+    from tablekin.correlation.advice.rows import Advice
+    from tablekin.correlation.prediction.ranking import Prediction
     from tablekin.correlation.rows import Correlation
     from tablekin.discovery.rows import Hit, Match
     from tablekin.index.domains import ColumnRef, Domain
     from tablekin.index.report import IndexedTable
     from tablekin.lake import Lake
+    from tablekin.learning.measuring import MeasuredPair
     from tablekin.learning.scores import Score
+    from tablekin.learning.study.figures import Figure
+    from tablekin.predicting import predict
     from tablekin.reading.table import Kind, Table
     from tablekin.relations.algebra import Relation
-    from tablekin.training import evaluate_relations, train_relations
+    from tablekin.training import (
+        evaluate_correlations,
+        evaluate_relations,
+        label_correlations,
+        train_correlations,
+        train_relations,
+    )
     from tablekin.views.correlations import Correlations
     from tablekin.views.results import Explanation, Results
 
 __version__ = "0.1.0"
 __all__ = [
+    "Advice",
     "ColumnRef",
     "Correlation",
     "Correlations",
     "Domain",
     "Explanation",
+    "Figure",
     "Hit",
     "IndexedTable",
     "Kind",
     "Lake",
     "Match",
+    "MeasuredPair",
     "NotFoundError",
+    "Prediction",
     "ReadError",
     "Relation",
     "Results",
@@ -41,27 +57,44 @@ __all__ = [
     "Table",
     "TablekinError",
     "UsageError",
+    "advise",
     "correlate",
+    "evaluate_correlations",
     "evaluate_relations",
+    "label_correlations",
     "match",
+    "predict",
     "read",
     "relate",
+    "train_correlations",
     "train_relations",
 ]
 
 # Imported on first use, so that `tablekin --help` does not wait for polars and numpy.
 _HOMES = {
+    "advising": ("advise",),
     "api": ("match", "read", "relate"),
     "correlating": ("correlate",),
+    "correlation.advice.rows": ("Advice",),
+    "correlation.prediction.ranking": ("Prediction",),
     "correlation.rows": ("Correlation",),
     "discovery.rows": ("Hit", "Match"),
     "index.domains": ("ColumnRef", "Domain"),
     "index.report": ("IndexedTable",),
     "lake": ("Lake",),
+    "learning.measuring": ("MeasuredPair",),
     "learning.scores": ("Score",),
+    "learning.study.figures": ("Figure",),
+    "predicting": ("predict",),
     "reading.table": ("Kind", "Table"),
     "relations.algebra": ("Relation",),
-    "training": ("evaluate_relations", "train_relations"),
+    "training": (
+        "evaluate_correlations",
+        "evaluate_relations",
+        "label_correlations",
+        "train_correlations",
+        "train_relations",
+    ),
     "views.correlations": ("Correlations",),
     "views.results": ("Explanation", "Results"),
 }

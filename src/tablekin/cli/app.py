@@ -14,6 +14,7 @@ from typer.core import TyperGroup
 import tablekin as tk
 from tablekin.cli import corrections as correcting
 from tablekin.cli import learning
+from tablekin.cli.advise import advise
 from tablekin.cli.correlate import correlate
 from tablekin.cli.options import (
     AllOption,
@@ -220,6 +221,7 @@ def domains(
 
 
 app.command()(correlate)
+app.command()(advise)
 app.command()(correcting.correct)
 app.add_typer(correcting.teach, name="teach")
 app.add_typer(learning.train, name="train")
