@@ -1,4 +1,4 @@
-"""Run the study on corpus-pairs.parquet, and rewrite the tables and plots of docs/study.md."""
+"""Run the study on corpus-pairs.parquet, and rewrite the tables and the plot of docs/study.md."""
 
 import argparse
 import re
@@ -12,9 +12,10 @@ import tablekin as tk
 from tablekin.learning.study.curves import LARGE, POOLED
 from tablekin.learning.study.figures import FIT_SECONDS, FIVE, Part
 from tablekin.learning.study.hypotheses import short_name
+from tablekin.views.plots import draw
 
 DOCS = Path(__file__).parent.parent / "docs"
-PLOTS = ("found-against-budget.png",)
+PLOT = "found-against-budget.png"
 NAMES = {
     "jaccard": "Jaccard",
     "all-MiniLM-L6-v2": "MiniLM",
@@ -95,10 +96,13 @@ def tables_of(figures):
 
 def rewrite(figures):
     page = (DOCS / "study.md").read_text("utf-8")
-    for name, table in tables_of(figures).items():
+    for name, table in tables_of(figures.to_polars()).items():
         # Each table follows a comment with its name.
         page = re.sub(rf"(?<=<!-- {name} -->\n)(\|.*\n)*", markdown(table) + "\n", page)
     (DOCS / "study.md").write_text(page, "utf-8")
+    with tempfile.TemporaryDirectory() as plots:
+        draw([f for f in figures if f.part is Part.MODELS or f.case == f"by family, {LARGE}"], Path(plots))
+        shutil.copy(Path(plots) / PLOT, DOCS / "images")
 
 
 def main():
@@ -106,12 +110,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of benchmark data")
     parser.add_argument("trials", type=Path, help="the folder given as --trials for the encoders")
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as plots:
-        rewrite(
-            tk.evaluate_correlations(given.data / "corpus-pairs.parquet", trials=given.trials, plots=plots).to_polars()
-        )
-        for name in PLOTS:
-            shutil.copy(Path(plots) / name, DOCS / "images" / name)
+    rewrite(tk.evaluate_correlations(given.data / "corpus-pairs.parquet", trials=given.trials))
 
 
 if __name__ == "__main__":

@@ -46,6 +46,8 @@ def checked(pairs: pl.DataFrame, what: str) -> pl.DataFrame:
 
 def read_pairs(path: Path) -> pl.DataFrame:
     """A Parquet file, or else CSV, whose names are taken as written."""
+    if not path.exists():
+        raise ReadError(f"There is no file or folder {str(path)!r}.")
     try:
         with path.open("rb") as file:
             pairs = pl.read_parquet(file) if path.suffix == ".parquet" else pl.read_csv(file, infer_schema=False)

@@ -70,4 +70,8 @@ def train(
         for name, (predictor, cutoff) in models.items():
             answered = labelled.with_columns(probability=predict(predictor, labelled, schemas, method))
             figures += scored(Part.HELD_OUT, f"by {unit}", Outcome(Trial(name, method), answered, cutoff))
+    if against_shipped:
+        notes.append(
+            "The shipped predictor learned from public tables. If yours are among them, its scores flatter it."
+        )
     return figures, notes

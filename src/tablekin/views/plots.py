@@ -25,13 +25,15 @@ _AXES = {
 }
 _STYLE: Any = {"font.size": 9, "axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}
 _PANEL_INCHES, _PANELS_ACROSS = (5.0, 3.4), 3
+_LEGEND_LETTERS = 50
 Series = dict[str, dict[str, float]]
 
 
 def _panels(figures: Sequence[Figure]) -> dict[str, Series]:
     """Where models are compared, each is a series. Elsewhere each case is, and each model has its panel."""
     panels: dict[str, Series] = {}
-    for figure in figures:
+    # Curves have a column of panels for each measure.
+    for figure in sorted(figures, key=lambda figure: figure.case if figure.part in _AXES else ""):
         model, part = short_name(figure.model), figure.part
         if (part is Part.BUDGET and not figure.case.endswith(LARGE)) or (part in _AXES and "types" in figure.case):
             continue
@@ -51,7 +53,8 @@ def _bars(axes: Any, series: Series, colours: dict[str, Any]) -> None:
         places = np.arange(len(FIVE)) + (at + 0.5) * width - 0.4
         axes.bar(places, [metrics[metric] for metric in FIVE], width, label=name, color=colours.get(name))
     axes.set_xticks(range(len(FIVE)), FIVE)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.09), ncols=3, frameon=False, fontsize=8)
+    across = len(series) if sum(map(len, series)) <= _LEGEND_LETTERS else 2
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.09), ncols=across, frameon=False, fontsize=8)
 
 
 def _by_types(axes: Any, series: Series) -> None:

@@ -96,14 +96,18 @@ def _of_sizes(encoders: Cases) -> dict[int, Verdict | None]:
 def _of_method(models: dict[str, dict[Part, Cases]]) -> Iterator[tuple[str, dict[int, Verdict | None]]]:
     baselines, settings = models.get(JACCARD, {}).get(Part.MODELS, {}), dict[str, Cases]()
     for model, parts in models.items():
-        compared = {case: found for case, found in parts.get(Part.MODELS, {}).items() if case in baselines}
-        if model == JACCARD or not compared:
+        compared = {
+            case: found
+            for case, found in parts.get(Part.MODELS, {}).items()
+            if case in baselines and found[CORRELATED] >= FEWEST_CORRELATED
+        }
+        if model == JACCARD:
             continue
         for case, found in compared.items():
             if PARAMETERS in found:
                 settings.setdefault(case, {})[model] = found
-        case, found = next(iter(compared.items()))
-        yield model, {1: _gain(baselines[case], found, case)} | _of_model(parts)
+        first = next((_gain(baselines[case], found, case) for case, found in compared.items()), None)
+        yield model, {1: first} | _of_model(parts)
     if len(encoders := max(settings.values(), key=len, default={})) > 1:
         yield "encoders", _of_sizes(encoders)
 

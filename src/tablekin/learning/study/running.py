@@ -44,7 +44,8 @@ def run_study(
     trials: Trials, methods: Sequence[Method], encoders: Mapping[Trial, Recipe], progress: Callable[[int, int], None]
 ) -> tuple[list[Figure], list[str]]:
     planned, outcomes, refused = _plan(trials, methods, encoders), {}, {}
-    for done, trial in enumerate(planned):
+    # Encoders first, so that a misspelt name is known at once.
+    for done, trial in enumerate(sorted(planned, key=lambda trial: trial not in encoders)):
         progress(done, len(planned))
         kept = trials.outcomes.get(trial)
         try:
@@ -58,4 +59,4 @@ def run_study(
     notes = [f"Left out {t.model} at {setting_of(t)}. {error}" for t, error in refused.items() if t in encoders]
     if quick := [trial for trial in refused if trial not in encoders]:
         notes.append(f"Left out {counted(len(quick), 'trial')} with too few correlated or uncorrelated pairs.")
-    return figures_of(outcomes), notes
+    return figures_of({trial: outcomes[trial] for trial in planned if trial in outcomes}), notes
