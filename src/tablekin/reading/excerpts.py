@@ -52,7 +52,7 @@ class TextSampler:
             lines.pop()
         self._opening = b"".join(lines)
         self.is_usable &= 2 * len(lines) > OPENING_LINES
-        self.height = 0
+        self.height = self._drawn = 0
         if self.is_usable:
             self._first = self._read([self._opening])
             self._row_bytes = len(self._opening) / max(self._first.head.height, 1)
@@ -73,11 +73,10 @@ class TextSampler:
         return b"".join(_whole_records(lines, layout.separator or "\1", layout.width) if layout else lines)
 
     def draw(self, rows: int, names: list[str] | None, seconds: float) -> Draw | None:
-        is_later = names is not None
-        if is_later and (
-            rows * self._row_bytes * SECONDS_A_BYTE > seconds or rows * self._first.head.width > POOL_CELLS
-        ):
-            return None
+        if self._drawn:
+            rows = int(min(rows, seconds / (self._row_bytes * SECONDS_A_BYTE), POOL_CELLS / self._first.head.width))
+            if rows < 2 * self._drawn:
+                return None
         is_multiline = self._opening.count(b"\n") > 1.05 * self._first.head.height
         count = max(min(rows // (ROWS_A_STRETCH * (4 if is_multiline else 1)), MOST_STRETCHES), GROUPS)
         length = int(rows / count * self._row_bytes)
@@ -91,6 +90,6 @@ class TextSampler:
         head = raw.head.slice(self._first.head.height)
         if raw.head.columns != self._first.head.columns or head.height < GROUPS:
             return None
-        self._row_bytes = sum(map(len, chunks)) / head.height
+        self._row_bytes, self._drawn = sum(map(len, chunks)) / head.height, rows
         self.height = int(self._size / self._row_bytes)
         return Draw(replace(raw, head=head, notes=()), GROUPS, count)

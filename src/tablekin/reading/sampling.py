@@ -17,7 +17,9 @@ from tablekin.reading.sources import with_options
 from tablekin.reading.stopping import checkpoint
 from tablekin.reading.table import NO_OPTIONS, Options, RawTable
 
-GROUPS, FEWEST_STRETCHES, SHORTEST_STRETCH = 32, 8, 32
+GROUPS, FEWEST_STRETCHES, MOST_STRETCHES = 32, 8, 128
+# Stretches say less than a pass does, so they get only this share of its time.
+STRETCHES_SHARE = 0.3
 # A pass over a whole file costs the same for any sample, so it takes one that will serve several draws.
 POOL_CELLS = 20_000_000
 PASS_CELLS_A_STEP = 120_000_000
@@ -130,7 +132,7 @@ class ScanSampler:
             return Draw(self._named(RawTable("", self._pool[names].head(rows)), names, names))
         if rows * len(names) > 2 * POOL_CELLS:
             return None
-        (scan, given), started = self._narrowed(names), time.monotonic()
+        scan, given = self._narrowed(names)
         pooled = max(rows, min(POOL_CELLS // len(given), self.height // 4))
         if parts := self._passed_over(scan, len(given), pooled, seconds):
             pool = simplified(pl.concat(parts))
@@ -138,8 +140,9 @@ class ScanSampler:
             pool = pool[random_rows(pool.height, pool.height)]
             self._pool = pool if pool.width >= self._pool.width else self._pool
             return Draw(self._named(RawTable("", pool.head(rows)), given, names))
-        seconds = max(seconds - (time.monotonic() - started), seconds / 3)
-        if self._pool.height or not (stretches := self._stretches(scan, rows, seconds, must=not self._drawn)):
+        if self._pool.height or not (
+            stretches := self._stretches(scan, rows, seconds * STRETCHES_SHARE, must=not self._drawn)
+        ):
             return None
         self._drawn = True
         raw = self._named(RawTable("", simplified(pl.concat(stretches))), given, names)
@@ -160,7 +163,8 @@ class ScanSampler:
             length = step if done else min(self.height // 20 + 1, step)
             parts.append(self._thinned(scan, done, length, rows / self.height))
             done, spent = min(done + length, self.height), time.monotonic() - started
-            if spent * (self.height - done) / done > seconds:
+            # The first part may be slow for reasons that pass.
+            if spent > seconds / 8 and spent * (self.height - done) / done > seconds:
                 return []
         return parts
 
@@ -171,8 +175,8 @@ class ScanSampler:
 
     def _stretches(self, scan: pl.LazyFrame, rows: int, seconds: float, must: bool) -> list[pl.DataFrame]:
         started = time.monotonic()
-        self._stretch(scan, self.height // 3, SHORTEST_STRETCH)
-        affordable = int(min(seconds / (time.monotonic() - started + 1e-6), rows / SHORTEST_STRETCH))
+        self._stretch(scan, self.height // 3, rows // GROUPS)
+        affordable = int(min(seconds / (time.monotonic() - started + 1e-6), MOST_STRETCHES))
         if affordable < FEWEST_STRETCHES and not must:
             return []
         count = max(affordable // GROUPS * GROUPS or affordable, FEWEST_STRETCHES)

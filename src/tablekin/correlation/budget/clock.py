@@ -51,7 +51,8 @@ class Clock:
                 done.set()
 
         try:
-            Thread(target=guarded, name="tablekin-budget", daemon=True).start()
+            # Not a daemon: one that is inside polars when the interpreter ends can hang the process.
+            Thread(target=guarded, name="tablekin-budget").start()
             while self.left() > 0 and not done.wait(min(self.left(), LONGEST_WAIT)):
                 if self.is_limited and self._seconds > SHOWN_FROM:
                     advance(int(self.spent()), math.ceil(self._seconds))

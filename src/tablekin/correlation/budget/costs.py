@@ -29,8 +29,8 @@ _ESTIMATED = {
     Method.THEIL: Rates(100e-6, 20e-9, 90e-9),
     Method.ETA: Rates(300e-6, 60e-9, 90e-9),
 }
-# For opening a table, beside the time that its bytes take.
-SECONDS_A_TABLE, SECONDS_A_BYTE = 0.005, 50e-9
+# For a table that is not yet open.
+SECONDS_A_TABLE, SECONDS_A_BYTE, SECONDS_A_PAIR = 0.005, 50e-9, 50e-6
 
 
 class Price(NamedTuple):

@@ -82,6 +82,10 @@ class Ledger:
         flags: Flags = ~self.is_exact() & (self.known.most < strength)
         return flags
 
+    def is_hinted(self) -> Flags:
+        flags: Flags = np.isnan(self.known.value) & (self.known.hint > 0.5) & (self.method is not Method.SPEARMAN)
+        return flags
+
     def is_unlikely(self) -> Flags:
         """Ruled out, if not beyond doubt then at least by the 95% interval."""
         is_below = ~self.is_exact() & (np.maximum(self.known.high, -self.known.low) < self.threshold)

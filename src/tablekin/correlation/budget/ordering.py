@@ -27,7 +27,9 @@ def by_names(predictor: Predictor, schema: Schema, pairs: Pairs, method: Method)
 
 def at_a_glance(predictor: Callable[[], Predictor], table: str, names: list[str], method: Method) -> Floats:
     """The chances of a table's pairs, before the kinds of its columns are known."""
-    method, names = Method.PEARSON if method is Method.AUTO else method, names[:MOST_GLANCED]
+    method = Method.PEARSON if method is Method.AUTO else method
+    names = [name for name in dict.fromkeys(map(str.strip, names)) if name and not name.startswith("Unnamed: ")]
+    names = names[:MOST_GLANCED]
     pairs = plan([Kind.NUMBER] * len(names), Method.THEIL if method is Method.ETA else method, None)
     return np.concatenate(
         [np.empty(0), *(by_names(predictor(), Schema(table, tuple(names)), each, method) for each in pairs.values())]

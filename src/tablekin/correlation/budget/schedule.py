@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from tablekin.correlation.budget import ordering
-from tablekin.correlation.budget.costs import SECONDS_A_BYTE, SECONDS_A_TABLE
+from tablekin.correlation.budget.costs import SECONDS_A_BYTE, SECONDS_A_PAIR, SECONDS_A_TABLE
 from tablekin.correlation.budget.stores import Store
 from tablekin.correlation.budget.tables import Job, TableWork
 from tablekin.correlation.findings import Findings
@@ -72,13 +72,14 @@ class Schedule:
 
     def _promise_of(self, source: Source, names: list[str], size: int) -> float:
         job = self._job
-        best, expected = USUAL_CHANCE, USUAL_FINDINGS
+        best, expected, seconds = USUAL_CHANCE, USUAL_FINDINGS, _opening_seconds(size)
         if names:
             chances = ordering.at_a_glance(job.predictor, source.name, names, job.method)
             best, expected = float(chances.max(initial=0)), float(chances.sum())
+            seconds += SECONDS_A_PAIR * len(names) ** 2 / 2
             if job.column is not None and job.column not in map(str.strip, names):
                 best = expected = 0
-        return ordering.LEAST_CHANCE + (best if job.counts_pairs else expected / _opening_seconds(size))
+        return ordering.LEAST_CHANCE + (best if job.counts_pairs else expected / seconds)
 
     def _store(self, source: Source, part: str | None = None) -> Store | None:
         if part is None and (sampler := glancing.sampler_of(source)):

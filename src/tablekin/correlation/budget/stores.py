@@ -16,6 +16,8 @@ from tablekin.reading.table import Kind, RawTable
 FIRST_ROWS, GROWTH = 5_000, 7
 # A sample that is a larger share of the table than this saves too little.
 LARGEST_SHARE = 1 / 8
+# A sample, and the columns that it has.
+_Held = tuple[Sample, set[int]]
 _TYPES = {Kind.NUMBER: ColumnType.FLOAT, Kind.EMPTY: ColumnType.FLOAT, Kind.BOOLEAN: ColumnType.BOOLEAN}
 
 
@@ -29,7 +31,7 @@ class Store:
     def __init__(self, name: str, read: Callable[[], RawTable], sampler: Sampler | None, opening: float) -> None:
         self.name, self.opening = name, 0 if isinstance(sampler, ScanSampler) else opening
         self._read, self._sampler, self._files = read, sampler, ExitStack()
-        self._samples: dict[int, tuple[Sample, set[int]]] = {}
+        self._samples: dict[int, _Held] = {}
         self._first: RawTable | None = None
         self._whole: Columns | None = None
         self._refused: set[int] = set()
@@ -100,25 +102,27 @@ class Store:
         if not self.holds(look, needed):
             drawn = self._draw(look, needed, seconds) if self._sampler else self._gather(look, needed)
             if drawn:
-                self._samples[look] = drawn, set(needed)
+                self._samples[look] = drawn
             else:
                 self._refused.add(look)
                 return None
         return self._samples[look][0]
 
-    def _gather(self, look: int, needed: list[int]) -> Sample | None:
+    def _gather(self, look: int, needed: list[int]) -> _Held | None:
         whole = self.whole()
         if rows_at(look) * len(needed) > 2 * POOL_CELLS:
             return None
         drawn = whole.sample(random_rows(whole.height, rows_at(look)))
-        return Sample(replace(drawn, load=whole.each(drawn.load, needed).__getitem__), whole.height, GROUPS, 0)
+        drawn = replace(drawn, load=whole.each(drawn.load, needed).__getitem__)
+        return Sample(drawn, whole.height, GROUPS, 0), set(needed)
 
-    def _draw(self, look: int, needed: list[int], seconds: float) -> Sample | None:
+    def _draw(self, look: int, needed: list[int], seconds: float) -> _Held | None:
         names = self.latest.names
         if not self._sampler or not (drawn := self._sampler.draw(rows_at(look), [names[at] for at in needed], seconds)):
             return None
         found = columns_in_memory(drawn.raw, is_sample=True)
-        places = {at: found.names.index(names[at]) for at in needed}
+        place_of = {name: place for place, name in enumerate(found.names)}
+        places = {at: place_of[name] for at, name in enumerate(names) if name in place_of}
         kinds = [found.kinds[places[at]] if at in places else kind for at, kind in enumerate(self.latest.kinds)]
         styles = {at: found.text_styles[place] for at, place in places.items() if place in found.text_styles}
         columns = Columns(names, kinds, found.height, lambda at: found.load(places[at]), styles, self.latest.notes)
@@ -129,7 +133,7 @@ class Store:
             self._samples.clear()
             self._refused.update(range(look))
             self.latest = replace(self.latest, kinds=kinds)
-        return Sample(columns, self.height, drawn.groups, drawn.stretches)
+        return Sample(columns, self.height, drawn.groups, drawn.stretches), set(places)
 
     def close(self) -> None:
         """Lets go of the rows, so that a lake's tables do not pile up in memory."""

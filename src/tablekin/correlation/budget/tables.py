@@ -143,6 +143,9 @@ class TableWork:
         # A larger sample adds little to a pair that is settled, if it can be measured exactly instead.
         skips_samples = is_feasible & (strong | (weak & (self._seconds_to_finish() < left)))
         following = np.array([*map(self._next_look, range(ledger.looks[~ledger.is_exact()].max() + 1))])
+        # Nor does a dear sample, where the twins agree but the levels are too many to give a value.
+        is_dear = np.array([self._store.is_dear(look) for look in range(1, len(following) + 1)])
+        skips_samples |= is_feasible & is_dear.take(ledger.looks, mode="clip") & ledger.is_hinted()
         target = np.where(skips_samples, EXACT, following.take(ledger.looks, mode="clip"))
         is_allowed = (ledger.looks > 0) | (job.pairs_left > 0)
         is_waiting = ~ledger.is_exact() & ((target != EXACT) | is_feasible) & is_allowed
