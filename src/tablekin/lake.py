@@ -2,25 +2,27 @@
 
 import os
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.rows import Hit
 from tablekin.discovery.search import search
-from tablekin.errors import NotFoundError, ReadError, StoreError, UsageError, require_positive
+from tablekin.errors import StoreError, UsageError, require_positive
 from tablekin.index.domains import Domain, stored_domains
 from tablekin.index.refresh import Refresh, refresh
 from tablekin.index.report import IndexedTable, report
 from tablekin.index.snapshot import Snapshot
-from tablekin.index.store import Store, default_folder
+from tablekin.index.store import Store, Version, default_folder
 from tablekin.judging import PathLike, default_corrections, make_judge
 from tablekin.reading import places
 from tablekin.reading.inputs import lake_sources
 from tablekin.reading.settings import checked_options
 from tablekin.reading.sources import Source
 from tablekin.relations.algebra import INDEPENDENT, parse_relation
-from tablekin.relations.columns import Column, ProfiledTable, profile_input
+from tablekin.relations.columns import Column
 from tablekin.relations.context import compare_tables
 from tablekin.relations.corrections import Corrections, append
 from tablekin.relations.judge import Judge
@@ -66,7 +68,7 @@ class Lake:
         self._own_corrections = corrections is not None
         self.corrections = Path(corrections or default_corrections(self.location)).expanduser().absolute()
         self._refreshes, self._uncorrected = refresh, make_judge(rules, model)
-        self._snapshot: Snapshot | None = None
+        self._holdings: Holdings | None = None
         self._held, self._listed_at = 0, 0.0
 
     def __repr__(self) -> str:
@@ -74,9 +76,9 @@ class Lake:
 
     def index(self, *, rebuild: bool = False) -> Results[IndexedTable]:
         """Read the files that were added or changed, forget those removed, and report on every table."""
-        done, snapshot = self._refresh(rebuild)
+        done, holdings = self._refresh(rebuild)
         notes = [f"Forgot {counted(done.removed, 'file')} no longer in the lake."] if done.removed else []
-        return Results(report(snapshot, done), IndexedTable, summaries.of_index, notes)
+        return Results(report(holdings.snapshot, done), IndexedTable, summaries.of_index, notes)
 
     def search(self, target: Any, k: int = 10) -> Results[Hit]:
         """The `k` tables that best fill `target`, with a relation and its reasons for each column.
@@ -85,9 +87,9 @@ class Lake:
         A table of the lake is never its own answer.
         """
         require_positive("k", k)
-        snapshot = self._current(target)
-        table, notes = self._table(snapshot, target)
-        found = search(snapshot, table, k, self._judge(), self._number(snapshot, target))
+        holdings = self._current(target)
+        (table, notes), snapshot = holdings.profile(target), holdings.snapshot
+        found = search(snapshot, table, k, self._judge(), holdings.number(target))
         if not snapshot.live.any():
             notes += (f"There are no readable tables in {self.location}.",)
         if found.coincidences:
@@ -121,7 +123,7 @@ class Lake:
 
     def domains(self) -> Results[Domain]:
         """The sets of values that several columns draw from, the most widely used first."""
-        return Results(self._current().domains.rows(), Domain, summaries.of_domains)
+        return Results(self._current().snapshot.domains.rows(), Domain, summaries.of_domains)
 
     def correct(self, left: ColumnOf, right: ColumnOf, relation: str) -> Explanation:
         """Record the relation of two columns in the corrections file. From then on it wins over inference."""
@@ -163,22 +165,27 @@ class Lake:
             isinstance(side, tuple | list) and len(side) == 2 and isinstance(side[1], str) for side in (left, right)
         ):
             raise UsageError('Give each column as a pair of a table and a name, such as ("a.csv", "Fees").')
-        snapshot = self._current(left[0], right[0])
-        number = self._number(snapshot, left[0])
+        holdings = self._current(left[0], right[0])
+        number = holdings.number(left[0])
         is_one = left[0] is right[0] or (
             all(isinstance(side[0], str | os.PathLike) for side in (left, right)) and left[0] == right[0]
         )
-        is_one = is_one or (number is not None and number == self._number(snapshot, right[0]))
-        left_table = self._table(snapshot, left[0])[0]
-        right_table = left_table if is_one else self._table(snapshot, right[0])[0]
+        is_one = is_one or (number is not None and number == holdings.number(right[0]))
+        left_table = holdings.profile(left[0])[0]
+        right_table = left_table if is_one else holdings.profile(right[0])[0]
         return left_table.column(left[1]), right_table.column(right[1])
 
-    def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Snapshot]:
+    def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Holdings]:
         self._listed_at = time.time()
         with progress_bar("Indexing") as progress:
             done = refresh(Store(self.store), self._place, self._options, progress, rebuild)
-        self._snapshot, self._held = Snapshot(done.version, stored_domains(self.store, done.version)), len(done.held)
-        return done, self._snapshot
+        self._held = len(done.held)
+        return done, self._hold(done.version, done.listed)
+
+    def _hold(self, version: Version, listed: Mapping[str, Source] | None = None) -> Holdings:
+        snapshot = Snapshot(version, stored_domains(self.store, version))
+        self._holdings = Holdings(snapshot, self._place, self._options, listed)
+        return self._holdings
 
     def _has_changed(self, table: Any) -> bool:
         located = places.local_file(table) if isinstance(table, str | os.PathLike) else None
@@ -186,38 +193,13 @@ class Lake:
             return False
         return max((status := located[0].stat()).st_mtime, status.st_ctime) > self._listed_at - CLOCK_SLACK
 
-    def _current(self, *named: Any) -> Snapshot:
+    def _current(self, *named: Any) -> Holdings:
         """A table that is named by its path means the file as it is now, so a change to it brings a refresh."""
-        if self._snapshot and not (self._refreshes and any(map(self._has_changed, named))):
-            return self._snapshot
+        if self._holdings and not (self._refreshes and any(map(self._has_changed, named))):
+            return self._holdings
         if self._refreshes:
             return self._refresh()[1]
         version = Store(self.store).load()
         if version is None or (version.pending and not version.segments):
             raise StoreError(f"{self.location} has no index yet. Build it with `tablekin index` or `lake.index()`.")
-        self._snapshot = Snapshot(version, stored_domains(self.store, version))
-        return self._snapshot
-
-    def _number(self, snapshot: Snapshot, table: Any) -> int | None:
-        """The lake's number for a table given by its path or, failing that, its name."""
-        if not isinstance(table, str | os.PathLike):
-            return None
-        name = places.name_within(self._place, table)
-        if name is None or name in snapshot.numbers:
-            return snapshot.numbers.get(name or "")
-        # A workbook stands for its first table.
-        return min((n for sheet, n in snapshot.numbers.items() if sheet.startswith(f"{name}#")), default=None)
-
-    def _table(self, snapshot: Snapshot, table: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
-        if (number := self._number(snapshot, table)) is not None:
-            found = ProfiledTable(snapshot.one(number), snapshot.domains)
-            is_first = found.name != places.name_within(self._place, table)
-            return found, (f"Used {found.name!r}, the first table of its file.",) if is_first else ()
-        if isinstance(table, str | os.PathLike) and not (places.is_remote(table) or places.local_file(table)):
-            name = os.fspath(table)
-            for entry, *_ in snapshot.entries():
-                if entry.table == name:
-                    raise ReadError(f"Cannot read {name!r}: {entry.reason}.")
-            known = [*sorted(snapshot.numbers), *places.neighbours(Path(name))]
-            raise NotFoundError.among(f"{name!r} is neither a table of the lake nor a file.", name, known)
-        return profile_input(table, snapshot.domains, self._options)
+        return self._hold(version)

@@ -31,7 +31,7 @@ def test_columns_relate_in_context(example_lake, left, relation, right):
 
 
 def test_swapping_any_two_columns_gives_the_converse(example_lake):
-    snapshot = example_lake._current()
+    snapshot = example_lake._current().snapshot
     every = [(name, column) for name, n in snapshot.numbers.items() for column in snapshot.one(n).columns.names.texts()]
     for left, right in combinations(every, 2):
         assert example_lake.explain(right, left).relation is example_lake.explain(left, right).relation.converse

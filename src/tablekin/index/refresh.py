@@ -23,12 +23,13 @@ SMALL_SEGMENTS = 6
 
 @dataclass(frozen=True)
 class Refresh:
-    """The new version, the sources that were read for it, and the number that are gone.
+    """The new version, the sources that were listed and those read for it, and the number that are gone.
 
     `held` gives the reason for each source that was out of reach, and so keeps its earlier profile.
     """
 
     version: Version
+    listed: Mapping[str, Source]
     read: frozenset[str] = frozenset()
     removed: int = 0
     held: Mapping[str, str] = field(default_factory=dict)
@@ -131,6 +132,7 @@ def _previous(store: Store, rebuild: bool) -> Version:
 
 def refresh(store: Store, place: Place, options: Options, progress: Progress, rebuild: bool = False) -> Refresh:
     sources = lake_sources(place, options)
+    listed = {source.name: source for source in sources}
     wanted = {source.name: tasks.version_of(source) for source in sources}
     # Most refreshes find nothing to do, and then need neither the lock nor a writable store.
     if not rebuild and (old := store.load()):
@@ -141,7 +143,7 @@ def refresh(store: Store, place: Place, options: Options, progress: Progress, re
             )
         kept, current, gone = _compare(old.segments, wanted)
         if len(current) == len(wanted) and not gone and not old.pending:
-            return Refresh(old)
+            return Refresh(old, listed)
     with store.writing():
         old = _previous(store, rebuild)
         kept, current, gone = _compare([] if rebuild else [*old.pending, *old.segments], wanted)
@@ -150,4 +152,5 @@ def refresh(store: Store, place: Place, options: Options, progress: Progress, re
         held = {} if rebuild else _held(old, _unreached(written), wanted)
         segments = _compact(store, _settled(old, [*kept, *written], held))
         version = store.commit(Version(tuple(segments), identity=place.identity()))
-    return Refresh(version, frozenset(source.name for source in unread) - held.keys(), len(gone - held.keys()), held)
+    read = frozenset(source.name for source in unread) - held.keys()
+    return Refresh(version, listed, read, len(gone - held.keys()), held)
