@@ -36,7 +36,7 @@ def quick_fits(monkeypatch, train_extra):
     """The study fits a dozen times, so a tally of names stands in for the light predictor. Gives what it was shown."""
     shown = []
 
-    def fit_light(examples, seed):
+    def fit_light(examples, unit, seed):
         ((method, tables),) = examples.items()
         shown.extend(tables)
         correlated = {names for table in tables for names in _names(table.schema, table.pairs[table.labels])}

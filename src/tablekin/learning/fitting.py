@@ -64,7 +64,7 @@ def fit(
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> "LightPredictor | TransformerPredictor":
-    """With no recipe, the light predictor."""
+    """With no recipe, the light predictor. The cut-offs are chosen for a new `unit`."""
     training, *validation = (
         {method: training_examples(part, schemas, method, threshold) for method in methods}
         for part in parts_of(pairs, methods, recipe, unit=unit, threshold=threshold, seed=seed)
@@ -72,7 +72,7 @@ def fit(
     if recipe is None:
         from tablekin.learning.boosting import fit_light
 
-        return fit_light(training, seed=seed)
+        return fit_light(training, unit=unit, seed=seed)
     from tablekin.learning.transformer import fit_transformer
 
     types = any(schema.types for schema in schemas.values())
