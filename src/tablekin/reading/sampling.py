@@ -1,5 +1,6 @@
 """Draw random rows from a frame or a columnar file, without reading the rest."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,8 +19,8 @@ from tablekin.reading.stopping import checkpoint
 from tablekin.reading.table import NO_OPTIONS, Options, RawTable
 
 GROUPS, FEWEST_STRETCHES, MOST_STRETCHES = 32, 8, 128
-# Stretches say less than a pass does, so they get only this share of its time.
-STRETCHES_SHARE = 0.3
+# Stretches say less than a pass does, so they get less of the time that is offered, and a pass gets more.
+STRETCHES_SHARE, PASS_ALLOWANCE = 0.3, 1.5
 # A pass over a whole file costs the same for any sample, so it takes one that will serve several draws.
 POOL_CELLS = 20_000_000
 PASS_CELLS_A_STEP = 120_000_000
@@ -157,14 +158,15 @@ class ScanSampler:
         """Rows from all over the file, or none as soon as it is plain that the time will not do."""
         if self.height * width * (LEAST_SECONDS_A_REMOTE_CELL if self._remote else LEAST_SECONDS_A_CELL) > seconds:
             return []
-        parts, done, started = [], 0, time.monotonic()
+        parts, done, pace, deadline = list[pl.DataFrame](), 0, math.inf, time.monotonic() + PASS_ALLOWANCE * seconds
         step = max(PASS_CELLS_A_STEP // width, 1)
         while done < self.height:
-            length = step if done else min(self.height // 20 + 1, step)
+            length, started = min(self.height // 20 + 1, step) if len(parts) < 2 else step, time.monotonic()
             parts.append(self._thinned(scan, done, length, rows / self.height))
-            done, spent = min(done + length, self.height), time.monotonic() - started
             # The first part may be slow for reasons that pass.
-            if spent > seconds / 8 and spent * (self.height - done) / done > seconds:
+            done, pace = done + length, min(pace, (time.monotonic() - started) / length)
+            is_timed = len(parts) > 1 or pace * length > seconds / 3
+            if is_timed and done < self.height / 2 and time.monotonic() + pace * (self.height - done) > deadline:
                 return []
         return parts
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tablekin.correlation.budget.estimates import SURE, USUAL, Estimate, Sample, jackknife_error
+from tablekin.correlation.budget.estimates import A_COPY, SURE, USUAL, Estimate, Sample, jackknife_error
 from tablekin.correlation.budget.twins import likeness
 from tablekin.correlation.chance import expected_information, rank_kurtosis
 from tablekin.correlation.levels import Levels, centred_ranks
@@ -149,8 +149,9 @@ def _ratio(sample: Sample, at: int, given: int) -> Estimate:
 
 def _with_twins(sample: Sample, at: int, given: int, found: Estimate, method: Method, aim: float) -> Estimate:
     """For a pair whose value cannot be told. `needed` is well below the likeness of any pair as strong as `aim`."""
-    if np.array_equal(sample.columns.coded(at)[0][:], sample.columns.coded(given)[0][:]):
-        return found._replace(hint=1.0 if _alone(sample, at) else math.nan)  # it may be a copy
+    columns = sample.columns
+    if np.array_equal(columns.coded(at)[0][:], columns.coded(given)[0][:]) and columns.are_copies(at, given):
+        return found._replace(hint=A_COPY if _alone(sample, at) else math.nan)
     alike = likeness(sample, at, given, by_rank=method is Method.ETA)
     if method is Method.ETA:
         needed = aim * aim / 2

@@ -11,6 +11,8 @@ from tablekin.correlation.pairs import Floats, Whole
 
 # In standard errors: the 95% interval, and the far wider one on which a pair is kept or dropped unverified.
 USUAL, SURE = 1.96, 4.0
+# The hint for two columns that are the same in the sample; any other is at most 1.
+A_COPY = 2.0
 
 
 class Estimate(NamedTuple):

@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 
-from tablekin.correlation.budget.estimates import USUAL, Estimate
+from tablekin.correlation.budget.estimates import A_COPY, USUAL, Estimate
 from tablekin.correlation.pairs import Flags, Floats, Measured, Pairs, Whole
 from tablekin.correlation.rows import Method
 
@@ -43,7 +43,7 @@ class Ledger:
 
     def rule_out_given(self, at: int) -> None:
         """A column that is unique in every row tells nothing beyond chance, unless the other is a copy of it."""
-        self.known.most[(self.pairs.right == at) & (self.looks > 0) & (self.known.hint != 1)] = 0
+        self.known.most[(self.pairs.right == at) & (self.looks > 0) & (self.known.hint != A_COPY)] = 0
 
     def note_estimates(self, which: Whole, look: int | Whole, found: Estimate) -> None:
         self.looks[which] = look
