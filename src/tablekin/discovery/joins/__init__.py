@@ -1,0 +1,1 @@
+"""Joins, keys and the paths between tables."""

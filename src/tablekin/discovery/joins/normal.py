@@ -1,0 +1,100 @@
+"""The normal form of a key: two cells join if, and only if, their normal forms are equal.
+
+It is taken of typed columns, so the spellings of a date or a number are already one value. Letter case, padding and
+a closing `.0` make no difference. Nor do the leading zeros of a whole number, since spreadsheets drop them: the county
+`01001` is `1001`. The polars and SQL forms give the same text.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+PART_SEPARATOR = "\x1f"
+_PADDING = " \t\r\n"
+_WHOLE = r"^(-?)0*([0-9]+)(?:\.0+)?$"
+_MOMENT_ZEROS = r"( 00:00:00)?\.000000$"
+_DECIMAL_ZEROS = r"\.0+$|(\.[0-9]*[1-9])0+$"
+# Beyond these, floats are written with an exponent, which each engine spells in its own way.
+_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e16
+
+
+def _of_text(cells: pl.Series) -> pl.Series:
+    # The two engines lower a dotted I and a final sigma differently.
+    lower = cells.str.replace_many(["\u00a0", "İ"], [" ", "i"]).str.to_lowercase()
+    text = lower.str.replace_all("ς", "σ", literal=True).str.strip_chars(_PADDING)  # noqa: RUF001
+    padded = text.str.contains(r"^-?0[0-9]|\.0+$").arg_true()
+    if len(padded):
+        text = text.scatter(padded, text.gather(padded).str.replace(_WHOLE, "${1}${2}"))
+    return text.replace("", None)
+
+
+def _of_floats(numbers: pl.Series) -> pl.Series:
+    numbers = numbers.fill_nan(None)
+    text = numbers.cast(pl.String).str.strip_suffix(".0").replace("-0", "0")
+    extreme = ((numbers != 0) & ~numbers.abs().is_between(_SMALLEST_PLAIN, _LARGEST_PLAIN, "left")).arg_true()
+    return text.scatter(extreme, [repr(number) for number in numbers.gather(extreme)]) if len(extreme) else text
+
+
+def normal_key(column: pl.Series) -> pl.Series:
+    """The column as text that is equal where keys match, and null where a key is missing or blank."""
+    dtype = column.dtype
+    if dtype.is_float():
+        return _of_floats(column if dtype == pl.Float64 else column.cast(pl.String).cast(pl.Float64))
+    if dtype.is_decimal():
+        return column.cast(pl.String).str.replace(_DECIMAL_ZEROS, "${1}")
+    if isinstance(dtype, pl.Datetime):
+        moments = column.dt.convert_time_zone("UTC") if dtype.time_zone else column
+        return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.6f").str.replace(_MOMENT_ZEROS, "")
+    if dtype.is_integer() or dtype in (pl.Date, pl.Boolean):
+        return column.cast(pl.String)
+    return _of_text(column.cast(pl.String))
+
+
+def joined_key(parts: Sequence[pl.Series]) -> pl.Series:
+    """One key from parts that are in normal form already. It is null if any part is."""
+    if len(parts) == 1:
+        return parts[0]
+    return pl.select(pl.concat_str(list(map(pl.lit, parts)), separator=PART_SEPARATOR).alias(parts[0].name)).to_series()
+
+
+def composite_key(frame: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
+    """The normal form of a key of one column or more."""
+    return joined_key([normal_key(frame.get_column(name)) for name in columns])
+
+
+def _template(dtype: pl.DataType) -> str:
+    if dtype.is_float():
+        number = "CAST(CAST(:cell AS TEXT) AS DOUBLE)"
+        return rf"NULLIF(REGEXP_REPLACE(CAST({number} + 0.0 AS TEXT), '\.0$|^-(nan)$', '\1'), 'nan')"
+    if dtype.is_decimal():
+        return rf"REGEXP_REPLACE(CAST(:cell AS TEXT), '{_DECIMAL_ZEROS}', '\1')"
+    if isinstance(dtype, pl.Datetime):
+        moment = "TIMEZONE('UTC', :cell)" if dtype.time_zone else "CAST(:cell AS TIMESTAMP)"
+        return f"REGEXP_REPLACE(STRFTIME({moment}, '%Y-%m-%d %H:%M:%S.%f'), '{_MOMENT_ZEROS}', '')"
+    if dtype.is_integer() or dtype in (pl.Date, pl.Boolean):
+        return "CAST(:cell AS TEXT)"
+    lower = "TRANSLATE(LOWER(CAST(:cell AS TEXT)), CHR(160) || CHR(962), ' ' || CHR(963))"
+    trimmed = f"TRIM({lower}, ' ' || CHR(9) || CHR(13) || CHR(10))"
+    return rf"NULLIF(REGEXP_REPLACE({trimmed}, '{_WHOLE}', '\1\2'), '')"
+
+
+def normal_key_sql(cell: "exp.Expr", dtype: pl.DataType) -> "exp.Expr":
+    """`normal_key` as an expression for DuckDB, over a `cell` that holds values of the polars type `dtype`."""
+    from sqlglot import exp, parse_one
+
+    return exp.replace_placeholders(parse_one(_template(dtype), dialect="duckdb"), cell=cell)
+
+
+def composite_key_sql(cells: Sequence[tuple["exp.Expr", pl.DataType]]) -> "exp.Expr":
+    """`composite_key` as an expression for DuckDB."""
+    from sqlglot import exp
+
+    key, *others = (normal_key_sql(cell, dtype) for cell, dtype in cells)
+    for part in others:
+        separated = exp.DPipe(this=key, expression=exp.func("CHR", exp.convert(ord(PART_SEPARATOR))))
+        key = exp.DPipe(this=separated, expression=part)
+    return key
