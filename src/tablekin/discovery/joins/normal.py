@@ -25,7 +25,7 @@ _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e16
 def _of_text(cells: pl.Series) -> pl.Series:
     # The two engines lower a dotted I and a final sigma differently.
     lower = cells.str.replace_many(["\u00a0", "İ"], [" ", "i"]).str.to_lowercase()
-    text = lower.str.replace_all("ς", "σ", literal=True).str.strip_chars(_PADDING)  # noqa: RUF001
+    text = lower.str.replace_all("ς", "σ", literal=True).str.strip_chars(_PADDING)
     padded = text.str.contains(r"^-?0[0-9]|\.0+$").arg_true()
     if len(padded):
         text = text.scatter(padded, text.gather(padded).str.replace(_WHOLE, "${1}${2}"))
