@@ -3,7 +3,9 @@
 import math
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -23,7 +25,7 @@ GROUPS, FEWEST_STRETCHES, MOST_STRETCHES = 32, 8, 128
 STRETCHES_SHARE, PASS_ALLOWANCE = 0.3, 1.5
 # A pass over a whole file costs the same for any sample, so it takes one that will serve several draws.
 POOL_CELLS = 20_000_000
-PASS_CELLS_A_STEP = 120_000_000
+PASS_CELLS_A_STEP, STRETCHES_AT_ONCE = 120_000_000, 4
 # No machine gets through a file's cells faster, so with less time a pass is not even begun.
 LEAST_SECONDS_A_CELL, LEAST_SECONDS_A_REMOTE_CELL = 0.3e-9, 10e-9
 _ROW = "\0row"
@@ -183,4 +185,7 @@ class ScanSampler:
             return []
         count = max(affordable // GROUPS * GROUPS or affordable, FEWEST_STRETCHES)
         length = rows // count
-        return [self._stretch(scan, start, length) for start in spread(self.height - length, count).tolist()]
+        starts = spread(self.height - length, count).tolist()
+        with ThreadPoolExecutor(STRETCHES_AT_ONCE) as pool:
+            reads = [pool.submit(copy_context().run, self._stretch, scan, start, length) for start in starts]
+            return [read.result() for read in reads]

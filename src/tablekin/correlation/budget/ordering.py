@@ -15,7 +15,7 @@ from tablekin.reading.table import Kind
 COLUMN_PATIENCE, TABLE_PATIENCE = 0.7, 1.5
 # The odds that a goes with c, where a goes with b: if b goes with c, and if it does not.
 BY_A_CHAIN, AGAINST_A_CHAIN = 30, 0.1
-LEAST_CHANCE = 1e-4
+LEAST_CHANCE, USUAL_CHANCE = 1e-4, 0.1
 # Chains are not followed through more columns than this, and a table is judged by no more of its names.
 MOST_LINKED, MOST_GLANCED = 600, 30
 
@@ -25,11 +25,13 @@ def by_names(predictor: Predictor, schema: Schema, pairs: Pairs, method: Method)
     return np.clip(predictor.probabilities(schema, pairs, predicted), LEAST_CHANCE, 1 - LEAST_CHANCE)
 
 
-def at_a_glance(predictor: Callable[[], Predictor], table: str, names: list[str], method: Method) -> Floats:
-    """The chances of a table's pairs, before the kinds of its columns are known."""
+def at_a_glance(predictor: Callable[[], Predictor] | None, table: str, names: list[str], method: Method) -> Floats:
+    """The chances of a table's pairs, before the kinds of its columns are known. With no predictor, all are alike."""
     method = Method.PEARSON if method is Method.AUTO else method
     names = [name for name in dict.fromkeys(map(str.strip, names)) if name and not name.startswith("Unnamed: ")]
     names = names[:MOST_GLANCED]
+    if predictor is None:
+        return np.full(len(names) * (len(names) - 1) // 2, USUAL_CHANCE)
     pairs = plan([Kind.NUMBER] * len(names), Method.THEIL if method is Method.ETA else method, None)
     return np.concatenate(
         [np.empty(0), *(by_names(predictor(), Schema(table, tuple(names)), each, method) for each in pairs.values())]

@@ -29,7 +29,9 @@ MOST_UNCHECKED_LISTED = 1000
 # A table that takes no more seconds than this, and no more than this share of the time left, is measured whole.
 QUICK_SECONDS, QUICK_SHARE, QUICK_SHARE_IN_A_LAKE = 2.0, 0.3, 0.02
 # The share of the budget that may go on reading the names of a lake's tables.
-GLANCE_SHARE = 0.2
+GLANCE_SHARE = 0.1
+# A smaller table is measured in little more time than it takes to judge its names.
+BYTES_WORTH_A_GLANCE = 1_000_000
 # Of a table whose names are not known: the findings to expect, and the chance of its best pair.
 USUAL_FINDINGS, USUAL_CHANCE = 1.5, 0.3
 # A table with a sampler gives its first findings after about as long as it takes to read this many bytes.
@@ -64,7 +66,7 @@ class Schedule:
         job, allowed = self._job, GLANCE_SHARE * self._job.clock.left() + self._job.clock.spent()
         sizes = [min(glancing.size_of(source), FIRST_SAMPLE_BYTES) for source in sources]
         is_short = job.counts_pairs or job.clock.left() < 4 * sum(map(_opening_seconds, sizes))
-        for size, source in sorted(zip(sizes, sources, strict=True), key=lambda each: -each[0]):
+        for size, source in sorted(zip(sizes, sources, strict=True), key=lambda each: each[0]):
             checkpoint()
             names = glancing.likely_names(source) if is_short and job.clock.spent() < allowed else []
             self._wait(source, self._promise_of(source, names, size))
@@ -74,7 +76,8 @@ class Schedule:
         job = self._job
         best, expected, seconds = USUAL_CHANCE, USUAL_FINDINGS, _opening_seconds(size)
         if names:
-            chances = ordering.at_a_glance(job.predictor, source.name, names, job.method)
+            judges = job.predictor if job.counts_pairs or size >= BYTES_WORTH_A_GLANCE else None
+            chances = ordering.at_a_glance(judges, source.name, names, job.method)
             best, expected = float(chances.max(initial=0)), float(chances.sum())
             seconds += SECONDS_A_PAIR * len(names) ** 2 / 2
             if job.column is not None and job.column not in map(str.strip, names):

@@ -24,10 +24,10 @@ from tablekin.correlation.prediction.schemas import Predictor, Schema
 from tablekin.correlation.rows import Method
 
 # The shares of the time left that a step, and the drawing of a sample, may take.
-STEP_SHARE, DRAW_SHARE = 0.25, 0.45
+STEP_SHARE, DRAW_SHARE, DEAR_DRAW_SHARE = 0.25, 0.45, 0.1
 SHORTEST_STEP, LONGEST_STEP, LONGEST_FIRST_DRAW = 0.02, 3.0, 15.0
 # A step takes only pairs that promise at least this share of what its best pair does.
-LEAST_PROMISE = 0.03
+LEAST_PROMISE, LEAST_WORTH = 0.03, 0.1
 # Where pairs are counted: a table keeps its turn down to this share of the next table's promise, and its steps grow.
 RIVAL_SHARE, BATCHES_TO_DOUBLE = 0.8, 8
 
@@ -176,6 +176,9 @@ class TableWork:
         if job.counts_pairs:
             allowed = min(job.pairs_left, 1 + int(np.count_nonzero(ledger.looks)) // BATCHES_TO_DOUBLE)
             which = which[np.cumsum(ledger.looks[which] == 0) <= allowed]
+        elif step.look == EXACT:
+            # An open pair must not wait for settled ones, however cheap they seem.
+            which = which[(worth := ledger.worth()[which]) >= LEAST_WORTH * worth[0]]
         price = self._price(ledger.method, step.look)
         totals = price.running_total(ledger.pairs[which])
         if job.uses_samples:
@@ -220,7 +223,12 @@ class TableWork:
         if not store.holds(step.look, needed):
             likely = np.union1d(which, step.which[step.promises >= LEAST_PROMISE * step.promise])
             needed = step.ledger.pairs[likely if store.is_dear(step.look) else ~step.ledger.is_exact()].columns()
-        return store.sample(step.look, needed, DRAW_SHARE * self._job.clock.left())
+        left = self._job.clock.left()
+        # A dear sample must not take the time of the exact steps that would settle the same pairs.
+        has_rival = (
+            store.is_dear(step.look) and store.opening + 4 * self._price(step.ledger.method, EXACT).column < left
+        )
+        return store.sample(step.look, needed, (DEAR_DRAW_SHARE if has_rival else DRAW_SHARE) * left)
 
     def _estimate(self, ledger: Ledger, which: Whole, look: int, sample: Sample) -> None:
         if ledger.method in (Method.PEARSON, Method.SPEARMAN):
