@@ -11,6 +11,7 @@ from tablekin.index.store import FORMAT, LOCK
 FILES = {
     "rents.csv": "town,rent\nAshenford,900\nBrackenford,1200\nCorranford,750\n",
     "films.csv": "Films of the year\ntitle,director\nNight Ferry,Ann Reed\nSalt,Bo Lind\n",
+    "rain.csv": "place,rainfall\n" + "".join(f"Station {letter},{n * n}\n" for n, letter in enumerate("ABCDEFGHIJKL")),
     "broken.parquet": "not Parquet",
 }
 

@@ -33,18 +33,20 @@ class Digest:
     quantiles: Array  # the minimum, QUANTILES evenly spaced values, and the maximum; NaN for text
 
 
-def _values(cells: pl.DataFrame, spelling: Spelling) -> pl.DataFrame:
-    parsed = parse(cells["cell"], spelling)
-    cells, parsed = cells.filter(parsed.is_not_null()), parsed.drop_nulls()
+def numbers_and_hashes(parsed: pl.Series) -> tuple[Array, Array]:
+    """Of values with no gaps. A moment's number is in seconds, and that of text is NaN."""
     if parsed.dtype == pl.Float64:
         numbers = parsed.to_numpy()
-        hashes = hashing.hash_numbers(numbers)
-    elif parsed.dtype.is_temporal():
+        return numbers, hashing.hash_numbers(numbers)
+    if parsed.dtype.is_temporal():
         numbers = parsed.dt.epoch("us").to_numpy() / 1e6
-        hashes = hashing.hash_moments(numbers)
-    else:
-        numbers = np.full(len(parsed), np.nan)
-        hashes = hashing.hash_cells(parsed.cast(pl.String))
+        return numbers, hashing.hash_moments(numbers)
+    return np.full(len(parsed), np.nan), hashing.hash_cells(parsed.cast(pl.String))
+
+
+def _values(cells: pl.DataFrame, spelling: Spelling) -> pl.DataFrame:
+    parsed = parse(cells["cell"], spelling)
+    cells, (numbers, hashes) = cells.filter(parsed.is_not_null()), numbers_and_hashes(parsed.drop_nulls())
     return cells.with_columns(number=numbers, hash=hashes).select(list(_SCHEMA))
 
 

@@ -1,6 +1,6 @@
 """Profile tables, many at a time: a lake is mostly small tables, so the cost of a call decides the speed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +17,7 @@ from tablekin.reading.styles import Style
 from tablekin.reading.table import Kind, RawTable
 
 # Raise this when the same file would get another profile; a refresh then reads every file again.
-REVISION = 1
+REVISION = 2
 SAMPLED_TEXTS, SAMPLED_NUMBERS, SAMPLE_LENGTH = 256, 8, 60
 READ_VALUES, READ_LENGTH, KEPT_WORDS = 192, 200, 128
 SHAPE_BUCKETS, SHAPED_VALUES = 32, 32
@@ -140,12 +140,15 @@ def _profile_whole(raws: Sequence[RawTable]) -> tuple[Profiles, list[list[Style]
     return _describe(raws, [raw.head.height for raw in raws], flat, digest(cells, flat)), styles
 
 
-def _profile_in_pieces(raw: RawTable) -> tuple[Profiles, list[list[Style]]]:
-    """The table is read twice, since its kinds must be known before its values."""
+def profile_in_pieces(
+    raw: RawTable, watch: Callable[[pl.DataFrame, list[Style], Digest], None] = lambda *_: None
+) -> tuple[Profiles, list[list[Style]]]:
+    """The table is read twice, since its kinds must be known before its values. `watch` sees each piece once."""
     styles, rows, digests = conversion.styles_of(raw), 0, []
     for piece in raw.pieces():
         rows += piece.height
         digests.append(digest(stack(piece.get_columns()), styles))
+        watch(piece, styles, digests[-1])
         if len(digests) == MERGED_AT_ONCE:
             digests = [merge(digests, styles)]
     return _describe([raw], [rows], styles, merge(digests, styles)), [styles]
@@ -153,4 +156,4 @@ def _profile_in_pieces(raw: RawTable) -> tuple[Profiles, list[list[Style]]]:
 
 def profile(raws: Sequence[RawTable]) -> tuple[Profiles, list[list[Style]]]:
     """Profile one table of any size, or many that are one piece each. Also gives the styles of their columns."""
-    return _profile_in_pieces(raws[0]) if raws[0].rest else _profile_whole(raws)
+    return profile_in_pieces(raws[0]) if raws[0].rest else _profile_whole(raws)

@@ -58,7 +58,9 @@ def _compare(segments: Sequence[Segment], wanted: Mapping[str, str]) -> tuple[li
 def _compact(store: Store, segments: list[Segment]) -> list[Segment]:
     """Rewrite segments that are mostly stale, and unite small ones, each of which slows every search."""
     segments = [store.add(s.live()) if s.live_entries.mean() < 0.5 else s for s in segments]
-    small = [s for s in segments if Batch(s.catalog, s.profiles).size < SEGMENT_BYTES / (2 * SMALL_SEGMENTS)]
+    small = [
+        s for s in segments if Batch(s.catalog, s.profiles, s.sketches).size < SEGMENT_BYTES / (2 * SMALL_SEGMENTS)
+    ]
     if len(small) < SMALL_SEGMENTS:
         return segments
     united = {segment.file for segment in small}

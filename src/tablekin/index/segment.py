@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +13,7 @@ from tablekin.index import arrayfile
 from tablekin.index.postings import Postings
 from tablekin.index.profiles import Columns, Profiles, Rows, Tables
 from tablekin.index.ragged import Array, Ragged
+from tablekin.index.sketches import Sketches
 
 SomeRows = TypeVar("SomeRows", bound=Rows)
 
@@ -63,17 +64,23 @@ class Batch:
 
     catalog: Catalog
     profiles: Profiles | None
+    sketches: Sketches = field(default_factory=lambda: Sketches.none(0))
 
     @property
     def size(self) -> int:
         """Roughly its size in bytes."""
         columns = self.profiles.columns if self.profiles else None
-        return 0 if columns is None else 20 * len(columns.values.items) + 2000 * len(columns.kinds)
+        sketched = 20 * len(self.sketches.hashes.items) + self.sketches.means.items.nbytes
+        return 0 if columns is None else 20 * len(columns.values.items) + 2000 * len(columns.kinds) + sketched
 
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
         profiles = [batch.profiles for batch in batches if batch.profiles]
-        return cls(Catalog.join([batch.catalog for batch in batches]), Profiles.join(profiles) if profiles else None)
+        return cls(
+            Catalog.join([batch.catalog for batch in batches]),
+            Profiles.join(profiles) if profiles else None,
+            Sketches.join([batch.sketches for batch in batches]),
+        )
 
 
 def flatten(prefix: str, rows: Rows) -> dict[str, Array]:
@@ -96,6 +103,7 @@ def write_segment(path: Path, batch: Batch) -> None:
         columns = batch.profiles.columns
         arrays |= flatten("tables", batch.profiles.tables) | flatten("columns", columns)
         arrays |= flatten("postings", Postings.of_columns(columns))
+        arrays |= flatten("sketches", batch.sketches) | flatten("sketch_postings", batch.sketches.postings())
     arrayfile.write(path, arrays)
 
 
@@ -108,6 +116,7 @@ class Segment:
     profiles: Profiles | None
     postings: Postings | None
     dropped: frozenset[int] = frozenset()
+    stored_sketches: tuple[Sketches, Postings] | None = None  # format 1 has none
 
     @classmethod
     def open(cls, path: Path, dropped: frozenset[int] = frozenset()) -> "Segment":
@@ -116,7 +125,14 @@ class Segment:
         if not catalog.has_profile.any():
             return cls(path.name, catalog, None, None, dropped)
         profiles = Profiles(unflatten("tables", Tables, arrays), unflatten("columns", Columns, arrays))
-        return cls(path.name, catalog, profiles, unflatten("postings", Postings, arrays), dropped)
+        sketches = None
+        if "sketches.hashes" in arrays:
+            sketches = unflatten("sketches", Sketches, arrays), unflatten("sketch_postings", Postings, arrays)
+        return cls(path.name, catalog, profiles, unflatten("postings", Postings, arrays), dropped, sketches)
+
+    @cached_property
+    def sketches(self) -> Sketches:
+        return self.stored_sketches[0] if self.stored_sketches else Sketches.none(len(self.live_tables))
 
     @cached_property
     def live_entries(self) -> Array:
@@ -131,4 +147,4 @@ class Segment:
     def live(self) -> Batch:
         tables = np.flatnonzero(self.live_tables)
         profiles = self.profiles.take(tables) if self.profiles and len(tables) else None
-        return Batch(self.catalog.take(np.flatnonzero(self.live_entries)), profiles)
+        return Batch(self.catalog.take(np.flatnonzero(self.live_entries)), profiles, self.sketches.take(tables))

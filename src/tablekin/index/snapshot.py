@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from tablekin.index.domains import Domains
+from tablekin.index.postings import Postings
 from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array, bounds_of
 from tablekin.index.segment import Entry
+from tablekin.index.sketches import Sketches
 from tablekin.index.store import Version
 from tablekin.language import vectors
 
@@ -20,6 +22,7 @@ class Snapshot:
         filled = [segment for segment in version.segments if segment.profiles]
         self._profiles = [segment.profiles for segment in filled if segment.profiles]
         self._postings = [segment.postings for segment in filled if segment.postings]
+        self._filled = filled
         self._starts = bounds_of([len(profiles) for profiles in self._profiles])
         self.live: Array = np.concatenate([np.empty(0, bool), *(segment.live_tables for segment in filled)])
 
@@ -58,6 +61,21 @@ class Snapshot:
     def one(self, table: int) -> Profiles:
         segment = int(self._starts.searchsorted(table, "right")) - 1
         return self._profiles[segment].one(table - self._starts[segment])
+
+    def sketches(self) -> Iterator[tuple[int, Sketches, Postings]]:
+        """Each segment's correlation sketches and their inverted lists, after the number of its first table."""
+        for segment, start in zip(self._filled, self._starts.tolist(), strict=False):
+            if segment.stored_sketches:
+                yield start, *segment.stored_sketches
+
+    def sketches_of(self, table: int) -> Sketches:
+        segment = int(self._starts.searchsorted(table, "right")) - 1
+        return self._filled[segment].sketches.between(table - self._starts[segment], table - self._starts[segment] + 1)
+
+    @cached_property
+    def unsketched(self) -> int:
+        """How many live tables were profiled before there were sketches."""
+        return sum(int((s.live_tables & (s.sketches.spellings.lengths == 0)).sum()) for s in self._filled)
 
     def take(self, tables: Array) -> Profiles:
         """The profiles of tables, whose numbers must ascend."""

@@ -16,7 +16,7 @@ from tablekin.errors import StoreError
 from tablekin.index import arrayfile
 from tablekin.index.segment import Batch, Segment, write_segment
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, LOCK, SEGMENTS = "manifest.tablekin", "lock.tablekin", "segment-*.tablekin"
 OPENING_ATTEMPTS = 20
 # A search checks a larger segment only if its file was touched, since that means reading all of it.

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_hexdigest
 from tablekin.errors import ReadError, UnavailableError
 from tablekin.index import profiling
 from tablekin.index.segment import Batch, Catalog, Entry
+from tablekin.index.sketching import PieceSketcher, sketch
 from tablekin.reading import kinds
 from tablekin.reading.failures import first_line
 from tablekin.reading.sources import Source, tables_of
@@ -42,12 +43,19 @@ def plan(sources: Iterable[Source]) -> Iterator[list[Source]]:
 
 
 def _profiled(tables: Sequence[tuple[Entry, RawTable]]) -> Batch:
-    profiles, styles = profiling.profile([raw for _, raw in tables])
+    raws = [raw for _, raw in tables]
+    if raws[0].rest:
+        sketcher = PieceSketcher()
+        profiles, styles = profiling.profile_in_pieces(raws[0], sketcher.add)
+        sketches = sketcher.sketches(profiles)
+    else:
+        profiles, styles = profiling.profile(raws)
+        sketches = sketch(raws, styles, profiles)
     entries = [
         replace(entry, table=raw.name, notes=raw.notes + kinds.notes_on(raw.head.columns, table_styles))
         for (entry, raw), table_styles in zip(tables, styles, strict=True)
     ]
-    return Batch(Catalog.of(entries), profiles)
+    return Batch(Catalog.of(entries), profiles, sketches)
 
 
 def _skipped(entry: Entry, error: BaseException) -> Batch:

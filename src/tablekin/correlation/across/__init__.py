@@ -1,0 +1,1 @@
+"""Correlation across joins: shortlist from the index's sketches, then verify on the real join."""

@@ -1,0 +1,135 @@
+"""A pair of columns on its real join: its value, its tests, and what kind of finding it is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tablekin.correlation.across import statistics
+from tablekin.correlation.across.sides import Joined
+from tablekin.correlation.across.statistics import ranks
+from tablekin.correlation.columns import Columns
+from tablekin.correlation.findings import FEWEST_ROWS
+from tablekin.correlation.pairs import Floats, Pairs, Whole
+from tablekin.correlation.planning import MEASURES
+from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks
+from tablekin.correlation.rows import Method
+from tablekin.correlation.tails import coefficient_p_values
+from tablekin.reading.table import Kind
+
+# Two columns are one if they share this much of the shorter one's keys and agree on as many of those.
+SAME_SHARE = 0.8
+# So are two of one name that correlate this well: one source, rounded or revised.
+SAME_SOURCE = 0.999
+WEAK_RANKS = 0.5
+
+
+def _agree(x: Floats, y: Floats, are_namesakes: bool) -> bool:
+    is_equal = np.isclose(x, y, rtol=1e-6, atol=0)
+    # Columns that are mostly one value, such as 0, agree there by chance.
+    telling = x != np.median(x)
+    if telling.any() and min(is_equal.mean(), is_equal[telling].mean()) >= SAME_SHARE:
+        return True
+    return are_namesakes and statistics.coefficient(ranks(x), ranks(y)) >= SAME_SOURCE
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """`x` and `y` are the columns `left` and `right` at the `places` of the user's keys where both have a value."""
+
+    left: str
+    right: str
+    table: str
+    other_key: tuple[str, ...]
+    join: Joined
+    method: Method
+    places: Whole
+    x: Floats
+    y: Floats
+
+    @cached_property
+    def _measured(self) -> tuple[Floats, Floats]:
+        return (ranks(self.x), ranks(self.y)) if self.method is Method.SPEARMAN else (self.x, self.y)
+
+    @cached_property
+    def value(self) -> float:
+        return statistics.coefficient(*self._measured)
+
+    @cached_property
+    def independent_rows(self) -> float:
+        labels = self.join.mine.labels
+        return statistics.independent_rows(*self._measured, None if labels is None else labels[self.places])
+
+    @cached_property
+    def z(self) -> tuple[float, float]:
+        """Fisher's z of the value, and its standard error."""
+        error = statistics.error_of(np.array(self.independent_rows), self.method)
+        return float(statistics.fisher(np.array(self.value))), float(error)
+
+    @cached_property
+    def least_z(self) -> float:
+        return abs(self.z[0]) - statistics.Z_95 * self.z[1]
+
+    @cached_property
+    def _columns(self) -> Columns:
+        columns = [pl.Series(self.x), pl.Series(self.y)]
+        return Columns([self.left, self.right], [Kind.NUMBER] * 2, len(self.x), columns.__getitem__, {})
+
+    @cached_property
+    def chances(self) -> tuple[float, float]:
+        """The p-value, and the same raised where a few extreme rows carry the value."""
+        tested = MEASURES[self.method](self._columns, Pairs(np.array([0]), np.array([1])), 0)
+        p_value, luck = float(tested.p_value.max(initial=0)), float(tested.luck.max(initial=0))
+        if (rows := round(self.independent_rows)) < len(self.x):
+            p_value = float(coefficient_p_values(np.array([self.value]), np.array([rows]))[0])
+        return p_value, max(p_value, luck)
+
+    @cached_property
+    def line(self) -> str:
+        """How one column is the other over again, if it is."""
+        if abs(self.value) >= NEARLY_PERFECT:
+            said = Remarks(self._columns).kind_of_finding(self.method, 0, 1, self.value)
+            if "copy" in said or "rescaling" in said:
+                return said
+        return "nearly a copy" if _agree(self.x, self.y, self.left.casefold() == self.right.casefold()) else ""
+
+    @cached_property
+    def is_trend(self) -> bool:
+        mine = self.join.mine
+        if mine.times is None or mine.labels is None or self.line:
+            return False
+        return statistics.is_trend(
+            self.x, self.y, mine.labels[self.places], mine.times[self.places], np.sign(self.value)
+        )
+
+    @cached_property
+    def rests_on_extremes(self) -> bool:
+        return statistics.coefficient(ranks(self.x), ranks(self.y)) * self.value < WEAK_RANKS * self.value**2
+
+    def repeats(self, other: "Candidate") -> bool:
+        """Whether both say the same: the right columns hold the same values, or both are the left one over again."""
+        if self.left != other.left:
+            return False
+        if self.line and other.line:
+            return True
+        if self.join.mine is not other.join.mine or abs(abs(self.value) - abs(other.value)) > 0.1:
+            return False
+        _, here, there = np.intersect1d(self.places, other.places, assume_unique=True, return_indices=True)
+        if len(here) < SAME_SHARE * min(len(self.places), len(other.places)):
+            return False
+        return _agree(self.y[here], other.y[there], self.right.casefold() == other.right.casefold())
+
+
+def candidates_of(
+    join: Joined, lefts: Sequence[str], rights: Sequence[str], table: str, other_key: tuple[str, ...], method: Method
+) -> Iterator[Candidate]:
+    """The pairs that share enough keys, and that vary on them."""
+    for left, x in zip(lefts, join.mine.values[:, join.places], strict=True):
+        is_shared = ~np.isnan(join.values) & ~np.isnan(x)
+        for at in np.flatnonzero(is_shared.sum(axis=1) >= FEWEST_ROWS).tolist():
+            rows = np.flatnonzero(is_shared[at])
+            pair = x[rows], join.values[at, rows]
+            if all(values.min() < values.max() for values in pair):
+                yield Candidate(left, rights[at], table, other_key, join, method, join.places[rows], *pair)

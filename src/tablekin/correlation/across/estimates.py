@@ -1,0 +1,157 @@
+"""Estimate, from the index alone, how strongly each amount of the lake could move with the user's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from tablekin.correlation.across.sides import Keyed
+from tablekin.correlation.across.statistics import CLEAR_Z, PERSISTENT, Z_95, error_of, fisher, likeness
+from tablekin.correlation.findings import FEWEST_ROWS
+from tablekin.correlation.pairs import Floats
+from tablekin.correlation.rows import Method
+from tablekin.index.profiles import Rows
+from tablekin.index.ragged import Array, bounds_of, spans
+from tablekin.index.sketches import Sketches
+from tablekin.index.snapshot import Snapshot
+
+CELLS_AT_ONCE = 200_000
+FEWEST_SAMPLED = 3
+# In Fisher's z: the spread of coefficients in a lake, and the error that even a whole sketch has, from its rounding
+# and from means of some of the rows.
+PRIOR_SPREAD, SKETCH_ERROR = 1.0, 0.05
+# How many standard errors a pair is given the benefit of.
+OPTIMISM = 1.5
+# The likeness within labels that is assumed of the other column.
+USUAL_LIKENESS = 0.8
+# Pairs that only drift together are listed last, so they are read last.
+TREND_HANDICAP = 100.0
+
+
+@dataclass(frozen=True)
+class Estimates(Rows):
+    """A row for each pair of the user's amount `left` and another table's amount `right`, by each way to join them.
+
+    `side` is a position among the user's keys, and `sketch` among the table's sketches. In Fisher's z, `reach` is the
+    size that the pair will have if its sample understated it, and its hope is the strength that it would then have.
+    """
+
+    tables: Array
+    sketches: Array
+    sides: Array
+    left: Array
+    right: Array
+    sampled: Array
+    values: Array
+    reach: Array
+    hopes: Array
+
+
+def _coefficients(x: Floats, y: Floats, pairs: Array, count: int) -> tuple[Floats, Array]:
+    """For sorted `pairs`, the coefficient of each one's values, and their number."""
+    bounds = pairs.searchsorted(np.arange(count + 1))
+    rows = np.diff(bounds)
+    filled = np.flatnonzero(rows)
+    values, starts, n = np.zeros(count), bounds[filled], rows[filled]
+    if len(filled):
+        # Measured from its first value, a constant is exactly 0.
+        x, y = x - np.repeat(x[starts], n), y - np.repeat(y[starts], n)
+        sx, sy, sxx, syy, sxy = (np.add.reduceat(part, starts) for part in (x, y, x * x, y * y, x * y))
+        with np.errstate(all="ignore"):
+            values[filled] = (sxy - sx * sy / n) / np.sqrt((sxx - sx * sx / n) * (syy - sy * sy / n))
+    return np.where(np.isfinite(values), values, 0), rows
+
+
+def _ranked(values: Floats, pairs: Array) -> Floats:
+    return (
+        pl.DataFrame({"value": values, "pair": pairs}).select(pl.col("value").rank().over("pair"))["value"].to_numpy()
+    )
+
+
+def _reach(values: Floats, sampled: Array, shares: Floats, method: Method) -> Floats:
+    error = (1 - shares) * error_of(sampled.astype(float), method) ** 2 + SKETCH_ERROR**2
+    trust = PRIOR_SPREAD**2 / (PRIOR_SPREAD**2 + error)
+    return np.asarray(np.abs(fisher(values)) * trust + OPTIMISM * np.sqrt(error * trust))
+
+
+def _judged(
+    mine: Keyed, x: Floats, places: Array, y: Floats, pairs: Array, shares: Floats, method: Method
+) -> tuple[Floats, Array, Floats, Floats]:
+    """Each pair's coefficient, sampled rows, reach and hope. `places` says which of the user's keys each `y` belongs to."""
+    is_known = ~np.isnan(x)
+    alike = likeness(x[is_known], mine.labels[is_known]) if mine.labels is not None and is_known.any() else 0
+    if not is_known.all():
+        kept = np.flatnonzero(is_known[places])
+        places, y, pairs = places[kept], y[kept], pairs[kept]
+    x = (x / (np.nanmax(np.abs(x), initial=0) or 1))[places]
+    if method is Method.SPEARMAN:
+        x, y = _ranked(x, pairs), _ranked(y, pairs)
+    values, sampled = _coefficients(x, y, pairs, len(shares))
+    independent, is_trend = sampled / shares, np.zeros(len(shares), np.bool_)
+    if mine.labels is not None and len(pairs):
+        labels = mine.labels[places]
+        follows = np.append(False, (labels[1:] == labels[:-1]) & (pairs[1:] == pairs[:-1]))
+        starts = np.flatnonzero(~follows)
+        sizes = np.diff(starts, append=len(pairs))
+        others = np.bincount(pairs[starts], sizes * (sizes - 1), len(shares)) / np.maximum(sampled, 1) / shares
+        is_series = np.bincount(pairs[starts], minlength=len(shares)) == 1
+        independent = independent / (1 + others * alike * USUAL_LIKENESS * ~is_series)
+        if mine.times is not None:
+            later = np.flatnonzero(follows & is_series[pairs])
+            gaps = mine.times[places[later]] - mine.times[places[later - 1]]
+            rates = (_ranked((v[later] - v[later - 1]) / gaps, pairs[later]) for v in (x, y))
+            changes, steps = _coefficients(next(rates), next(rates), pairs[later], len(shares))
+            drift = np.minimum(*(_coefficients(v[later], v[later - 1], pairs[later], len(shares))[0] for v in (x, y)))
+            clarity = fisher(changes * np.sign(values)) * np.sqrt(np.maximum(steps / shares - 3, 0))
+            is_trend = (drift >= PERSISTENT) & (clarity < CLEAR_Z - 1)
+    reach = _reach(values, sampled, shares, method)
+    hopes = reach - Z_95 * error_of(np.maximum(independent, 4), method) - TREND_HANDICAP * is_trend
+    return values, sampled, reach, hopes
+
+
+def _of_sketches(
+    sketches: Sketches, chosen: Array, bounds: Array, places: Array, offsets: Array, mine: Keyed, method: Method
+) -> Iterator[tuple[Array, ...]]:
+    """The `chosen` sketches share keys with `mine`: between its `bounds`, each has their places and its own offsets."""
+    tables = sketches.owners[chosen]
+    widths = sketches.amounts.bounds[tables + 1] - sketches.amounts.bounds[tables]
+    which, right = np.repeat(np.arange(len(chosen)), widths), spans(np.zeros_like(widths), widths)
+    sketch, shared = chosen[which], np.diff(bounds)[which]
+    cells = spans(bounds[which], shared)
+    firsts = sketches.mean_bounds[sketch] + right * sketches.sizes.items[sketch]
+    y = sketches.means.items[np.repeat(firsts, shared) + offsets[cells]].astype(float)
+    known = np.flatnonzero(np.isfinite(y))
+    y, places, pairs = y[known], places[cells[known]], np.repeat(np.arange(len(which)), shared)[known]
+    shares, own = sketches.shares.items[sketch].astype(float), sketch - sketches.sizes.bounds[tables[which]]
+    for left, x in enumerate(mine.values):
+        values, sampled, reach, hopes = _judged(mine, x, places, y, pairs, shares, method)
+        kept = (sampled >= FEWEST_SAMPLED) & (sampled >= FEWEST_ROWS * shares)
+        yield tuple(
+            a[kept] for a in (tables[which], own, np.full_like(own, left), right, sampled, values, reach, hopes)
+        )
+
+
+def estimate(snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method: Method) -> Estimates:
+    """Only the sketches that the inverted lists name are looked at."""
+    found = [Estimates(*(np.empty(0, np.intp) for _ in fields(Estimates)))]
+    for start, sketches, postings in snapshot.sketches():
+        for side, mine in enumerate(sides):
+            places, items = postings.find(mine.hashes)
+            # Sorted as one number, by sketch and then by place.
+            holders = sketches.hash_bounds.searchsorted(items, "right") - 1
+            order = np.argsort(holders * len(mine.hashes) + places)
+            places, offsets = places[order], (items - sketches.hash_bounds[holders])[order]
+            touched, firsts, shared = np.unique(holders[order], return_index=True, return_counts=True)
+            tables = sketches.owners[touched]
+            kept = (shared >= FEWEST_SAMPLED) & snapshot.live[tables + start] & (tables + start != own)
+            rows = spans(firsts[kept], shared[kept])
+            touched, bounds, places, offsets = touched[kept], bounds_of(shared[kept]), places[rows], offsets[rows]
+            batches = np.cumsum(shared[kept] * sketches.amounts.lengths[tables[kept]]) // CELLS_AT_ONCE
+            for first, end in pairwise([*np.flatnonzero(np.diff(batches, prepend=-1)).tolist(), len(batches)]):
+                parts = _of_sketches(
+                    sketches, touched[first:end], bounds[first : end + 1], places, offsets, mine, method
+                )
+                found += [Estimates(t + start, s, np.full_like(s, side), *rest) for t, s, *rest in parts]
+    return Estimates.join(found)

@@ -1,0 +1,68 @@
+"""The call that finds correlated columns across joins: wiring only."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+from tablekin.correlation.across.question import ask
+from tablekin.correlation.across.report import notes_of, row_of
+from tablekin.correlation.across.rows import Aggregate, JoinedCorrelation
+from tablekin.correlation.across.search import search
+from tablekin.correlation.rows import Method
+from tablekin.discovery.holdings import Holdings
+from tablekin.errors import StoreError, UsageError, require_positive
+from tablekin.relations.judge import Judge
+from tablekin.relations.wording import counted
+from tablekin.views.across import of_joined
+from tablekin.views.results import Results
+
+METHODS = {"auto": Method.PEARSON, "pearson": Method.PEARSON, "spearman": Method.SPEARMAN}
+FEWEST_TABLES, TABLES_A_ROW = 40, 4
+
+
+def correlate(
+    holdings: Holdings,
+    judge: Judge,
+    table: Any,
+    column: str | None = None,
+    k: int = 10,
+    *,
+    method: str = "auto",
+    threshold: float = 0.5,
+    key: str | Sequence[str] | None = None,
+    aggregate: str = "mean",
+    max_tables: int | None = None,
+) -> Results[JoinedCorrelation]:
+    """The `k` columns of other tables that move most surely with `column` after a join, or with any of its amounts.
+
+    `table` is a lake table's name, a path, or a polars, pandas or Arrow frame. `method` is `pearson`, which `auto`
+    means here, or `spearman`. A pair is kept if the size of its value reaches `threshold` and it stands out from
+    chance among all the pairs tried; `threshold=0` fills the list with the rest.
+
+    `key` names the one or two columns to join on; otherwise every likely key is tried. `aggregate` makes one value of
+    the rows of a repeated key: `mean`, `median`, `sum`, `min` or `max`. At most `max_tables` tables are read in full,
+    by default 40, or four for each row asked for.
+    """
+    require_positive("k", k)
+    most_read = max(FEWEST_TABLES, TABLES_A_ROW * k) if max_tables is None else max_tables
+    require_positive("max_tables", most_read)
+    for name, value, choices in (("method", method, METHODS), ("aggregate", aggregate, Aggregate)):
+        if not isinstance(value, str) or value not in list(choices):
+            raise UsageError(f"Across joins, {name} must be one of {', '.join(choices)}, not {value!r}.")
+    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+        raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
+    if not isinstance(column, str | None):
+        raise UsageError(f"column must be a column's name, not {column!r}.")
+    names = [key] if isinstance(key, str) else key
+    if names is not None and not (isinstance(names, Sequence) and all(isinstance(name, str) for name in names)):
+        raise UsageError(f"key must be a column's name or a list of two, not {key!r}.")
+    snapshot, threshold = holdings.snapshot, float(threshold)
+    if snapshot.unsketched and snapshot.unsketched == snapshot.live.sum():
+        raise StoreError("This index is from before correlation across joins. Refresh it with `tablekin index`.")
+
+    question = ask(holdings, table, column, names, METHODS[method], Aggregate(aggregate))
+    outcome = search(holdings, judge, question, k, threshold, most_read)
+    notes = list(notes_of(outcome, question, threshold))
+    if snapshot.unsketched:
+        notes.append(f"Left out {counted(snapshot.unsketched, 'table')} whose earlier profile has no sketches.")
+    return Results((row_of(finding, question) for finding in outcome.findings), JoinedCorrelation, of_joined, notes)

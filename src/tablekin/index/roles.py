@@ -1,0 +1,77 @@
+"""Which of a table's columns could be joined on, and which are amounts to correlate."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from tablekin.index.ragged import Array
+from tablekin.language import phrases
+from tablekin.reading.styles import Style
+from tablekin.reading.table import Kind
+
+FEWEST_KEYS = 10
+MOST_LABELS, MOST_TIMES, PAIRED_LABELS = 3, 2, 2
+_CODE_WORDS = {"identifier", "identifiers", "key", "code", "zip", "zipcode", "postcode", "fips", "geoid", "isbn", "sku"}
+_YEAR_WORDS = {"year", "season", "date", "time", "cycle", "period"}
+_ROW_NUMBERS = re.compile(r"column_1|unnamed: 0|index|row|rownames|\.\.\.1|#", re.IGNORECASE)
+
+Key = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Roles:
+    """Positions of columns. A key is a label, a time, two labels, or a label and then a time."""
+
+    keys: list[Key]
+    times: list[int]
+    amounts: list[int]
+
+
+def _is_year(words: Sequence[str], low: float, high: float) -> bool:
+    if tuple(words) == ("year",):
+        return True
+    return 1500 <= low <= high <= 2200 and (not _YEAR_WORDS.isdisjoint(words) or 1900 <= low <= high <= 2040)
+
+
+def _keys(labels: list[int], times: list[int], distinct: Sequence[int], present: Sequence[int]) -> list[Key]:
+    varied = [at for at in labels if distinct[at] >= FEWEST_KEYS][:MOST_LABELS]
+    keys: list[Key] = [(at,) for at in (*varied, *times) if distinct[at] >= FEWEST_KEYS]
+    # A table of one country's years still joins with a table of all countries' years.
+    paired = (varied or labels)[: PAIRED_LABELS if varied else 1]
+    if times:
+        pairs = [(label, times[0]) for label in paired]
+    else:
+        repeated = [at for at in labels[:PAIRED_LABELS] if 1 < distinct[at] < present[at]]
+        pairs = list(combinations(repeated, 2))
+    return keys + [(a, b) for a, b in pairs if min(distinct[a] * distinct[b], present[a]) >= FEWEST_KEYS]
+
+
+def roles_of(
+    names: Sequence[str], styles: Sequence[Style], distinct: Sequence[int], present: Sequence[int], quantiles: Array
+) -> Roles:
+    """The leftmost labels and times are taken, since tables put their keys first."""
+    labels, times, amounts = [], [], []
+    # pandas writes whole numbers with gaps as floats, so the type does not tell.
+    is_whole = (quantiles == quantiles.round()).all(axis=1).tolist()
+    for at, (name, style) in enumerate(zip(names, styles, strict=True)):
+        if style.kind in (Kind.TEXT, Kind.CODE):
+            labels.append(at)
+        elif style.kind is Kind.DATE:
+            times.append(at)
+        elif style.kind is not Kind.NUMBER:
+            continue
+        elif is_whole[at]:
+            words, is_unique = phrases.meaningful_words(name), distinct[at] == present[at]
+            if words and (words[0] == "identifier" or words[-1] in _CODE_WORDS):
+                labels.append(at)
+            elif _is_year(words, quantiles[at, 0], quantiles[at, -1]):
+                times.append(at)
+            elif not _ROW_NUMBERS.fullmatch(name):
+                amounts.append(at)
+                # A first column of whole numbers that never repeat may be either: `store`, or `population`.
+                labels += [at] * (at == 0 and is_unique)
+        else:
+            amounts.append(at)
+    amounts = [at for at in amounts if distinct[at] > 1]
+    return Roles(_keys(labels, times[:MOST_TIMES], distinct, present), times, amounts)
