@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -227,3 +228,13 @@ def test_bad_options_are_named(folder, x, options, message):
 def test_an_empty_answer_says_why(folder, x, table, why):
     result = found(folder, table)
     assert (result, why in " ".join(result.notes)) == ([], True)
+
+
+def test_the_command_joins_with_a_lake(run):
+    line = "tablekin correlate city_safety.csv --column 'Safety Index' --key City -k 1"
+    status, output, _ = run(f"{line} --lake examples/lake --format json")
+    (row,) = json.loads(output)
+    assert (status, row["right"], row["other_key"], row["rows"]) == (0, "violent_crimes_per_1000", ["town"], 28)
+    assert "joined on City = town: 28 rows" in run(f"{line} --lake examples/lake")[1]
+    assert "--key needs --lake" in run(line)[2]
+    assert "--budget does not go with --lake" in run(f"{line} --lake examples/lake --budget 1")[2]

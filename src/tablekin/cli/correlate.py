@@ -1,16 +1,17 @@
 """The `correlate` command."""
 
 import csv
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import tablekin as tk
-from tablekin.cli.options import AllOption, EncodingOption, Format, FormatOption, StoreOption
+from tablekin.cli.options import AllOption, EncodingOption, Format, FormatOption, NoRefreshOption, StoreOption
 from tablekin.cli.output import note, show
 
-USUAL_THRESHOLD = 0.5
+USUAL_THRESHOLD, USUAL_ROWS = 0.5, 10
 
 
 def correlate(
@@ -25,6 +26,20 @@ def correlate(
         Option(metavar="0..1", help="The least strength to keep, 0.5 unless given; 0 keeps every pair."),
     ] = None,
     column: Annotated[str | None, Option(metavar="NAME", help="Rank this column against the rest.")] = None,
+    lake: Annotated[
+        str | None,
+        Option("--lake", metavar="LAKE", help="Join the table DATA to this lake's, and correlate with them."),
+    ] = None,
+    key: Annotated[
+        list[str] | None, Option(metavar="NAME", help="With --lake: the column to join on; twice for a key of two.")
+    ] = None,
+    aggregate: Annotated[
+        str | None, Option(metavar="NAME", help="With --lake: mean, median, sum, min or max of a repeated key's rows.")
+    ] = None,
+    k: Annotated[
+        int | None, Option("-k", "--k", min=1, help="With --lake: how many columns to show, 10 unless given.")
+    ] = None,
+    max_tables: Annotated[int | None, Option(metavar="N", help="With --lake: read at most N tables in full.")] = None,
     matrix: Annotated[bool, Option("--matrix", help="Print the value of every pair of one table as a square.")] = False,
     budget: Annotated[
         float | None, Option(metavar="SECONDS", help="Answer within this time, the likeliest pairs first.")
@@ -47,9 +62,10 @@ def correlate(
     full: AllOption = False,
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
+    no_refresh: NoRefreshOption = False,
     encoding: EncodingOption = None,
 ) -> None:
-    """Find the columns that move together, in a file or in each table of a lake. It needs no index.
+    """Find the columns that move together, in a file, in each table of a lake, or across joins.
 
     \b
     Examples:
@@ -57,17 +73,37 @@ def correlate(
       tablekin correlate examples/lake --method spearman --threshold 0.8
       tablekin correlate examples/lake/city_safety.csv --column Rank --threshold 0
       tablekin correlate examples/lake --budget 10
+      tablekin correlate city_safety.csv --lake examples/lake --column "Safety Index"
       tablekin correlate --names-only --columns "maker, model, price, price with tax"
     """
+    measuring = {"--budget": budget, "--max-pairs": max_pairs, "--matrix": matrix or None}
+    if lake is not None:
+        naming = {"--names-only": names_only or None, "--columns": columns, "--dialect": dialect, "--model": model}
+        _refuse(measuring | naming, "does not go with --lake")
+        if data is None:
+            raise tk.UsageError("--lake needs DATA: a file, or the name of a table of the lake.")
+        joined = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding).correlate(
+            data,
+            column,
+            k or USUAL_ROWS,
+            method=method,
+            threshold=USUAL_THRESHOLD if threshold is None else threshold,
+            key=key,
+            aggregate=aggregate or "mean",
+            max_tables=max_tables,
+        )
+        show(joined, output_format, full)
+        return
+    _refuse({"--key": key, "--aggregate": aggregate, "-k": k, "--max-tables": max_tables}, "needs --lake")
     if names_only:
-        _refuse({"--budget": budget, "--max-pairs": max_pairs, "--matrix": matrix or None}, "does not go with")
+        _refuse(measuring, "does not go with --names-only")
         given, method = _names_or_data(columns, data), "pearson" if method == "auto" else method
         predicted = tk.predict(
             given, method, threshold=threshold or 0, column=column, model=model, dialect=dialect, encoding=encoding
         )
         show(predicted, output_format, full)
         return
-    _refuse({"--columns": columns, "--dialect": dialect}, "needs")
+    _refuse({"--columns": columns, "--dialect": dialect}, "needs --names-only")
     if data is None:
         raise tk.UsageError("Give DATA: a file, or a folder, bucket or database of tables.")
     threshold = USUAL_THRESHOLD if threshold is None else threshold
@@ -78,10 +114,10 @@ def correlate(
         show(found, output_format, full)
 
 
-def _refuse(options: dict[str, object], relation: str) -> None:
+def _refuse(options: Mapping[str, object], relation: str) -> None:
     for name, value in options.items():
         if value is not None:
-            raise tk.UsageError(f"{name} {relation} --names-only.")
+            raise tk.UsageError(f"{name} {relation}.")
 
 
 def _names_or_data(columns: str | None, data: str | None) -> list[str] | str:
