@@ -1,0 +1,150 @@
+"""Find the joins of a table: shortlist them, score them on profiles, and count the best on the rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from tablekin.discovery.joins import composite
+from tablekin.discovery.joins.lookup import Lookup
+from tablekin.discovery.joins.measuring import KeyReader, measure
+from tablekin.discovery.joins.rows import Cardinality, Join, Status, key_name
+from tablekin.discovery.joins.scoring import COINCIDENCE, REPEAT, Link, link
+from tablekin.discovery.joins.shortlist import shortlist
+from tablekin.discovery.joins.sides import KeyColumn, Role, Side
+from tablekin.errors import ReadError
+from tablekin.relations.algebra import EQUIVALENT
+from tablekin.relations.context import compare_tables
+from tablekin.relations.judge import Judge
+from tablekin.relations.wording import counted
+
+# Beyond the k that are wanted: pairs that are scored on their profiles, and joins that may be counted on the rows.
+SPARE_SCORED, SPARE_COUNTED = 25, 15
+Scored = tuple[float, Link]
+
+
+def ranked(links: Iterable[Link]) -> list[Scored]:
+    """Best first. A table's further joins count for less, so that many tables get a place."""
+    seen: Counter[str] = Counter()
+    scored = []
+    for score, found in sorted(((found.score(), found) for found in links), key=_order):
+        scored.append((round(score * REPEAT ** min(seen[found.right.name], 3), 4), found))
+        seen[found.right.name] += 1
+    return sorted(scored, key=_order)
+
+
+def _order(scored: Scored) -> tuple[float, str, list[tuple[int, int]]]:
+    return -scored[0], scored[1].right.name, [(left.position, right.position) for left, right in scored[1].pairs]
+
+
+@dataclass
+class Finder:
+    """One question's search. It has no `reader` if it answers from the index alone."""
+
+    lookup: Lookup
+    judge: Judge
+    reader: KeyReader | None = None
+    coincidences: set[str] = field(default_factory=set)
+    unread: dict[str, str] = field(default_factory=dict)
+
+    def links(
+        self, side: Side, count: int, columns: Sequence[KeyColumn] = (), among: Sequence[int] | None = None
+    ) -> list[Link]:
+        """Joins on one column, by the profiles. Coincidences are left out unless the column was chosen."""
+        wanted = [column for column in columns or side.columns if column.distinct > (not columns)]
+        links = []
+        for column, number in shortlist(self.lookup, side, wanted, count, among):
+            other = self.lookup.column(number)
+            found = link(column, other, self.judge, self.lookup.are_close(side, other.side))
+            if found and (columns or found.trust >= COINCIDENCE or self._is_period(found)):
+                links.append(found)
+            elif found:
+                self.coincidences.add(other.side.name)
+        return links
+
+    @staticmethod
+    def _is_period(found: Link) -> bool:
+        return all(column.role is Role.PERIOD for column in found.pairs[0]) and found.figures.shared > 2
+
+    def joins(self, side: Side, k: int, columns: Sequence[KeyColumn] = ()) -> list[Scored]:
+        if len(columns) > 1:
+            return ranked(self._on_several(side, k, columns))[:k]
+        links = self.links(side, k + SPARE_SCORED, columns)
+        return ranked(self.counted(links, k, extend=not columns) if self.reader else links)[:k]
+
+    def counted(self, links: Sequence[Link], k: int, extend: bool = True) -> list[Link]:
+        """Count joins on the rows, the most promising first, until the rest cannot reach the best `k`."""
+        hopeful = [(found, composite.further_parts(found, self.judge) if extend else []) for found in links]
+        promises = [max(found.score(), found.score(as_key=bool(parts))) for found, parts in hopeful]
+        order = sorted(range(len(links)), key=lambda row: -promises[row])
+        done: dict[tuple[str, tuple[tuple[str, ...], ...]], Link] = {}
+        best: dict[str, float] = {}
+        for tried, row in enumerate(order):
+            found, parts = hopeful[row]
+            is_beaten = len(best) >= k and sum(score >= promises[row] for score in best.values()) >= k
+            if is_beaten or (tried >= 2 * k + SPARE_COUNTED and len(done) >= k):
+                break
+            for exact in self._exact(found, parts):
+                done[exact.right.name, exact.names] = exact
+                best[exact.right.name] = max(best.get(exact.right.name, 0), exact.score())
+        return list(done.values())
+
+    def _exact(self, found: Link, parts: Sequence[Link]) -> list[Link]:
+        """A table that cannot be read keeps its estimate."""
+        assert self.reader
+        try:
+            longer = composite.extended(self.reader, found, parts) if parts else None
+            exact = replace(found, figures=measure(self.reader, found.pairs))
+        except ReadError as error:
+            self.unread[found.right.name] = str(error)
+            return [found]
+        return [each for each in (longer, exact) if each and each.figures.is_enough]
+
+    def _on_several(self, side: Side, k: int, columns: Sequence[KeyColumn]) -> list[Link]:
+        """Tables are found by the key's most telling column, and must have a partner for each of the others."""
+        lead = max(columns, key=lambda column: (column.role in (Role.IDENTIFIER, Role.LABEL), column.distinct))
+        keys: dict[str, list[Link]] = {}
+        for first in sorted(self.links(side, 10 * (k + SPARE_SCORED), [lead]), key=lambda f: -f.score(as_key=True)):
+            parts = {lead: first}
+            for column in columns:
+                free = [
+                    other for other in first.right.columns if all(other is not p.pairs[0][1] for p in parts.values())
+                ]
+                if column is not lead and (found := composite.partners(column, free, self.judge)):
+                    parts[column] = found[0]
+            if len(parts) == len(columns) and len(keys) < 2 * k + SPARE_COUNTED:
+                keys.setdefault(first.right.name, [parts[column] for column in columns])
+        estimates = [composite.estimated(parts) for parts in keys.values()]
+        return [exact for found in estimates for exact in self._exact(found, ())] if self.reader else estimates
+
+    def row(self, score: float, found: Link) -> Join:
+        figures, (columns, other_columns) = found.figures, found.names
+        context = compare_tables(found.left.profiled, found.right.profiled)
+        relations = [self.judge.infer(left.profile, right.profile, context).relation for left, right in found.pairs]
+        about = "" if figures.status is Status.EXACT else "about "
+        steps = [*found.reasons, f"{about}{figures.shared:,} of {counted(figures.distinct, 'key')} found"]
+        if found.left.likeness(found.right) > 0.8:
+            steps.append("the tables have the same columns, so stacking may suit them better")
+        return Join(
+            found.left.name,
+            key_name(columns),
+            found.right.name,
+            key_name(other_columns),
+            score,
+            next((relation for relation in relations if relation is not EQUIVALENT), EQUIVALENT),
+            Cardinality.of(figures.uniqueness == 1, figures.other_uniqueness == 1),
+            figures.containment,
+            figures.other_containment,
+            figures.uniqueness,
+            figures.other_uniqueness,
+            figures.distinct,
+            figures.other_distinct,
+            figures.shared,
+            figures.rows,
+            figures.matched_rows,
+            found.left.rows,
+            figures.status,
+            figures.unmatched,
+            (*steps, *figures.remarks),
+            columns,
+            other_columns,
+        )

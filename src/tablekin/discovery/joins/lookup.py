@@ -1,0 +1,117 @@
+"""A lake's columns, numbered straight through its segments, and the ways to look them up."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+
+from tablekin.discovery.holdings import Holdings
+from tablekin.discovery.joins.naming import own_title
+from tablekin.discovery.joins.rows import Reference
+from tablekin.discovery.joins.sides import KeyColumn, Side, folder_of
+from tablekin.index.profiles import Columns
+from tablekin.index.ragged import Array, bounds_of
+from tablekin.index.snapshot import Snapshot
+from tablekin.relations.columns import ProfiledTable
+from tablekin.relations.corrections import Corrections
+
+KEPT_TABLES = 4096
+# A folder of up to this many tables is taken for one database or one release.
+CLOSE_FOLDER = 60
+_TITLE_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+
+
+def title_words(text: str) -> set[str]:
+    """A rough reading, quick enough for every title of a lake."""
+    return {re.sub(r"(?:ie|e)?s$|[ey]$", "", word.lower()).rstrip("s") for word in _TITLE_WORD.findall(text)} - {""}
+
+
+class Lookup:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._segments = list(zip(snapshot._profiles, snapshot._postings, strict=True))
+        widths = snapshot.widths if self._segments else np.empty(0, np.intp)
+        self.bounds = bounds_of(widths)
+        self.owners = np.repeat(np.arange(len(widths), dtype=np.int32), widths)
+        self._starts = bounds_of([len(profiles.columns.kinds) for profiles, _ in self._segments])
+        self.side: Callable[[int], Side] = lru_cache(KEPT_TABLES)(self._side)
+        self.references: tuple[Corrections, list[Reference]] | None = None
+
+    def _side(self, table: int) -> Side:
+        return Side(ProfiledTable(self.snapshot.one(table), self.snapshot.domains), table)
+
+    def column(self, number: int) -> KeyColumn:
+        table = int(self.owners[number])
+        return self.side(table)[number - int(self.bounds[table])]
+
+    def segments(self) -> Iterator[Columns]:
+        return (profiles.columns for profiles, _ in self._segments)
+
+    def find(self, terms: Array) -> tuple[Array, Array]:
+        """Each pair of a term (its position in `terms`) and a live column that holds it."""
+        found = [postings.find(terms) for _, postings in self._segments]
+        nothing = np.empty(0, np.intp)
+        positions = np.concatenate([nothing, *(part[0] for part in found)])
+        columns = np.concatenate([nothing, *(part[1] + at for part, at in zip(found, self._starts, strict=False))])
+        is_live = self.snapshot.live[self.owners[columns]]
+        return positions[is_live], columns[is_live]
+
+    def gather(self, columns: Array, facts: Callable[[Columns, Array], Array]) -> Array:
+        """The `facts` of some columns, of which there is at least one. They are given a segment and rows of it."""
+        distinct, places = np.unique(columns, return_inverse=True)
+        groups = np.split(distinct, distinct.searchsorted(self._starts[1:-1]))
+        parts = zip(self.segments(), groups, self._starts, strict=False)
+        return np.asarray(np.concatenate([facts(part, rows - at) for part, rows, at in parts if len(rows)])[places])
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each table's place in the order of names. It breaks ties, so that the store's layout never matters."""
+        names = self.snapshot.names
+        return np.argsort(np.array(sorted(range(len(names)), key=names.__getitem__), np.intp))
+
+    @cached_property
+    def folders(self) -> Mapping[str, list[int]]:
+        folders = defaultdict(list)
+        for name, table in self.snapshot.numbers.items():
+            folders[folder_of(name)].append(table)
+        return folders
+
+    def neighbours(self, side: Side) -> list[int]:
+        """The tables of its folder if that is small. A table from outside is at home in the whole of a small lake."""
+        tables = self.snapshot.numbers.values() if side.folder is None else self.folders[side.folder]
+        return list(tables) if len(tables) <= CLOSE_FOLDER else []
+
+    def are_close(self, left: Side, right: Side) -> bool:
+        if left.folder is None or right.folder is None:
+            return len(self.snapshot.numbers) <= CLOSE_FOLDER
+        return left.folder == right.folder and len(self.folders[left.folder]) <= CLOSE_FOLDER
+
+    @cached_property
+    def titled(self) -> Mapping[str, list[int]]:
+        """The tables with each word in a short title."""
+        titled = defaultdict(list)
+        for name, table in sorted(self.snapshot.numbers.items()):
+            words = title_words(own_title(name))
+            for word in words if len(words) <= 3 else ():
+                titled[word].append(table)
+        return titled
+
+
+_LOOKUPS: WeakKeyDictionary[Snapshot, Lookup] = WeakKeyDictionary()
+
+
+def lookup_of(holdings: Holdings) -> Lookup:
+    """One for each version of the index, gone with it."""
+    if holdings.snapshot not in _LOOKUPS:
+        _LOOKUPS[holdings.snapshot] = Lookup(proxy(holdings.snapshot))
+    return _LOOKUPS[holdings.snapshot]
+
+
+def side_of(holdings: Holdings, table: Any) -> tuple[Side, tuple[str, ...]]:
+    """A table as a user gives it, with notes on how it was read."""
+    (profiled, notes), number = holdings.profile(table), holdings.number(table)
+    return Side(profiled) if number is None else lookup_of(holdings).side(number), notes

@@ -1,0 +1,126 @@
+"""Find the lake's references: for each column, the one key that it most likely points at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from tablekin.discovery.joins import evidence, naming
+from tablekin.discovery.joins.longkeys import composite_references
+from tablekin.discovery.joins.lookup import Lookup
+from tablekin.discovery.joins.measuring import KeyReader
+from tablekin.discovery.joins.nominees import nominate
+from tablekin.discovery.joins.rows import Cardinality, Reference, Status
+from tablekin.discovery.joins.sides import TWINS, KeyColumn, Role
+from tablekin.relations.judge import Judge
+from tablekin.relations.wording import counted
+
+LEAST_CONTAINMENT, LIKELY = 0.5, 0.5
+OWN_KEY = 0.8
+DISTANT_NAME = 0.62
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    column: KeyColumn
+    key: KeyColumn
+    score: float
+    pointer: naming.Pointer
+    common: evidence.Sharing
+    by_values: float
+
+
+def _standing(column: KeyColumn) -> tuple[float, int, str]:
+    """Of two unique columns with the same values, the one that stands lower refers to the other."""
+    return round(column.ownership, 2), -len(column.side.name), column.side.name
+
+
+def _may_refer(column: KeyColumn, key: KeyColumn, pointer: naming.Pointer) -> bool:
+    """A unique column may be the key itself. The order of standing keeps references from going round in circles."""
+    if not column.is_unique or (pointer is naming.NAMES_TABLE and column.ownership < key.ownership):
+        return True
+    if column.distinct == key.distinct or column.ownership > key.ownership + 0.15:
+        return _standing(column) < _standing(key)
+    return column.distinct < key.distinct
+
+
+def _weigh(column: KeyColumn, key: KeyColumn, judge: Judge, is_close: bool) -> Claim | None:
+    if evidence.is_rejected(column, key, judge):
+        return None
+    pointer, common = evidence.points_at(column, key, judge), evidence.sharing(column, key)
+    containment = common.shared / column.distinct
+    if containment < LEAST_CONTAINMENT or not _may_refer(column, key, pointer):
+        return None
+    by_names, by_values = pointer.strength, evidence.value_trust(column, key, common)
+    if pointer is evidence.CORRECTED:
+        return Claim(column, key, containment, pointer, common, by_values)
+    is_own_key = column.is_unique and column.ownership >= OWN_KEY
+    if is_own_key and pointer not in (naming.SAME_NAME, naming.NAMES_TABLE):
+        by_names = 0.0
+    if column.side.likeness(key.side) >= TWINS and pointer is not naming.NAMES_TABLE:
+        return None
+    if not is_close:
+        # Far apart, a name needs the support of the table's, and numbers need names.
+        by_names *= DISTANT_NAME if key.ownership >= OWN_KEY or by_values > 0.5 else DISTANT_NAME / 2
+        by_values *= 1 if not key.is_number or by_names > 0.2 else 0.4
+    if column.role is Role.PERIOD:
+        is_calendar = key is key.side.primary and key.position == 0 and is_close and not key.is_number
+        by_values *= is_calendar
+    elif column.is_number and column.role is Role.NUMBER and not by_names:
+        by_values *= 0.5 if column.reading.is_count else 0.9
+    keyness = 0.6 + 0.4 * key.ownership if key is key.side.primary else 0.45 + 0.5 * key.ownership
+    if pointer is naming.SAME_NAME and key.role is Role.IDENTIFIER:
+        keyness += 0.08
+    score = evidence.either(by_names, by_values) * min(keyness, 1) * containment ** (2 - by_names) * key.uniqueness**4
+    return Claim(column, key, score, pointer, common, by_values)
+
+
+def _reason(claim: Claim) -> str:
+    column, key, shared = claim.column, claim.key, claim.common.shared
+    about = "" if claim.common.is_exact else "about "
+    found = f"{about}all" if shared == column.distinct else f"{about}{shared:,} of"
+    unique = "unique" if key.is_unique else "nearly unique"
+    steps = [evidence.worded(claim.pointer, column, key)] if claim.pointer.strength else []
+    steps.append(f"{found} its {counted(column.distinct, 'value')} are in the key, which is {unique}")
+    if column.is_number and claim.by_values >= 0.5:
+        steps.append("such numbers are unlikely to agree by chance")
+    return "; ".join(steps)
+
+
+def _reference(claim: Claim) -> Reference:
+    column, key = claim.column, claim.key
+    return Reference(
+        column.side.name,
+        column.name,
+        key.side.name,
+        key.name,
+        round(claim.score, 4),
+        claim.common.shared / column.distinct,
+        Cardinality.of(column.is_unique, key.is_unique),
+        Status.EXACT if claim.common.is_exact else Status.ESTIMATED,
+        _reason(claim),
+        (column.name,),
+        (key.name,),
+    )
+
+
+def _single(lookup: Lookup, judge: Judge) -> Iterator[Reference]:
+    """The best claim of each column, however weak."""
+    for number, pairs in groupby(nominate(lookup, judge), key=lambda pair: pair[0]):
+        column = lookup.column(number)
+        keys = (lookup.column(key) for _, key in pairs)
+        weighed = (_weigh(column, key, judge, lookup.are_close(column.side, key.side)) for key in keys)
+        if claims := [claim for claim in weighed if claim]:
+            # Of equally good keys, the smallest is the tightest fit.
+            yield _reference(max(claims, key=lambda c: (round(c.score, 3), -c.key.distinct, _standing(c.key))))
+
+
+def references(lookup: Lookup, judge: Judge, reader: KeyReader) -> list[Reference]:
+    """The surest first. They are kept for the next question, until the index or the corrections change."""
+    if lookup.references is None or lookup.references[0] != judge.corrections:
+        single = list(_single(lookup, judge))
+        placed = {(found.table, found.column) for found in single if found.score >= LIKELY}
+        longer = list(composite_references(lookup, judge, reader, placed))
+        parts = {(found.table, found.column) for found in longer} - placed
+        found = [found for found in single if (found.table, found.column) not in parts] + longer
+        lookup.references = judge.corrections, sorted(found, key=lambda r: (-r.score, r.table, r.columns, r.key_table))
+    return lookup.references[1]

@@ -1,0 +1,111 @@
+"""Score a join: how far to believe in it, times how much use it is."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tablekin.discovery.joins import evidence
+from tablekin.discovery.joins.rows import Status
+from tablekin.discovery.joins.sides import KeyColumn, Role, Side
+from tablekin.relations.judge import Judge
+
+# Of the side with fewer keys, a join must match this share.
+FEWEST_SHARED = 0.2
+# What each further join with one table keeps of its score, and what a table with just the same columns does.
+REPEAT, TWIN = 0.6, 0.5
+COINCIDENCE = 0.3
+DISTANT = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """What a join does. `remarks` say how keys had to be matched."""
+
+    shared: int
+    distinct: int
+    other_distinct: int
+    uniqueness: float
+    other_uniqueness: float
+    rows: int
+    matched_rows: int
+    status: Status
+    unmatched: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+    @classmethod
+    def even(cls, shared: int, distinct: int, other_distinct: int, unique: float, other_unique: float) -> "Figures":
+        """An estimate, as if every key had as many rows as any other."""
+        rows, matched = round(shared / unique / other_unique), round(shared / unique)
+        return cls(shared, distinct, other_distinct, unique, other_unique, rows, matched, Status.ESTIMATED)
+
+    @property
+    def containment(self) -> float:
+        return self.shared / max(self.distinct, 1)
+
+    @property
+    def other_containment(self) -> float:
+        return self.shared / max(self.other_distinct, 1)
+
+    @property
+    def is_enough(self) -> bool:
+        return max(self.containment, self.other_containment) >= FEWEST_SHARED
+
+    @property
+    def multiplies(self) -> bool:
+        return max(self.uniqueness, self.other_uniqueness) < 1
+
+
+def usefulness(containment: Any, other_containment: Any, unique: Any, other_unique: Any, shared: Any) -> Any:
+    """High where most keys match, one side has each once, and there are more than a few. Takes arrays too."""
+    coverage = 0.6 * containment + 0.3 * np.maximum(containment, other_containment) + 0.1 * other_containment
+    keyness = 0.25 + 0.65 * np.maximum(unique, other_unique) ** 2 + 0.1 * other_unique
+    return coverage * keyness * shared / (shared + 0.5)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A join between two sides, on `pairs` of their columns. `trust` is the chance that it is no coincidence."""
+
+    pairs: tuple[tuple[KeyColumn, KeyColumn], ...]
+    trust: float
+    reasons: tuple[str, ...]
+    figures: Figures
+
+    @property
+    def left(self) -> Side:
+        return self.pairs[0][0].side
+
+    @property
+    def right(self) -> Side:
+        return self.pairs[0][1].side
+
+    @property
+    def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return tuple(left.name for left, _ in self.pairs), tuple(right.name for _, right in self.pairs)
+
+    def score(self, as_key: bool = False) -> float:
+        """With `as_key`, what it would score if more columns made one side unique."""
+        f = self.figures
+        use = usefulness(f.containment, f.other_containment, as_key or f.uniqueness, f.other_uniqueness, f.shared)
+        return float(self.trust * use * (1 - (1 - TWIN) * self.left.likeness(self.right) ** 2))
+
+
+def link(left: KeyColumn, right: KeyColumn, judge: Judge, is_close: bool) -> Link | None:
+    """Two columns as a join, by their profiles, or None if they share too little. Close tables lie in one folder."""
+    common = evidence.sharing(left, right)
+    if not common.shared or evidence.is_rejected(left, right, judge):
+        return None
+    figures = Figures.even(common.shared, left.distinct, right.distinct, left.uniqueness, right.uniqueness)
+    if not figures.is_enough:
+        return None
+    pointers = [(evidence.points_at(*ends, judge), ends) for ends in ((left, right), (right, left))]
+    pointer, ends = max(pointers, key=lambda found: found[0].strength)
+    by_names = pointer.strength * (1 if is_close or pointer is evidence.CORRECTED else DISTANT)
+    trust = evidence.either(by_names, evidence.value_trust(left, right, common))
+    reasons = [evidence.worded(pointer, *ends)] if pointer.strength else []
+    if left.role is Role.PERIOD is right.role and trust < 0.6:
+        reasons.append("only the period links them")
+    elif trust < COINCIDENCE:
+        reasons.append("unrelated columns often share such values, so this may be a coincidence")
+    return Link(((left, right),), max(trust, 0.01), tuple(reasons), figures)
