@@ -71,8 +71,9 @@ def _calibrate(design: Design, unit: Unit, seed: int) -> Calibration:
             np.column_stack([logits, np.ones_like(logits)])[rows], labels[rows], logits[rows], share[rows]
         )
     like_test = known if unit is Unit.PAIR else ~known
-    chances, labels = Calibration(lines, np.array(0.5)).chances(logits, known)[like_test], labels[like_test]
-    return Calibration(lines, np.array(best_cutoff(labels, chances) if labels.any() else 0.5))
+    chances = Calibration(lines, np.array(0.5)).chances(logits, known)[like_test]
+    # Calibrated chances stand in for the labels: F1 is flat near its top, so a few labels would move it far.
+    return Calibration(lines, np.array(best_cutoff(chances, chances) if len(chances) else 0.5))
 
 
 def _fit_amounts(schemas: Iterable[Schema]) -> Numbers:

@@ -15,7 +15,7 @@ def by_cutoff(truth: Flags | Floats, scores: Floats) -> tuple[Floats, Floats, Fl
     return -cutoffs, np.bincount(group).cumsum(dtype=float), np.bincount(group, truth).cumsum()
 
 
-def best_cutoff(truth: Flags, scores: Floats) -> float:
+def best_cutoff(truth: Flags | Floats, scores: Floats) -> float:
     """The lowest score to call correlated, for the best F1."""
     cutoffs, given, right = by_cutoff(truth, scores)
     return float(cutoffs[(right / (given + truth.sum())).argmax()])

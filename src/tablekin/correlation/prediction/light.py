@@ -86,7 +86,7 @@ class LightPredictor:
 
     @property
     def cutoffs(self) -> dict[Method, float]:
-        """The probability from which calling a pair correlated gave the best F1 on pairs held out of training."""
+        """The probability from which calling a pair correlated promises the best F1 on pairs held out of training."""
         return {method: float(model.calibration.cutoff) for method, model in self.models.items()}
 
     def probabilities(self, schema: Schema, pairs: Pairs, method: Method) -> Floats:
