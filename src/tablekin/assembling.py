@@ -1,0 +1,50 @@
+"""The public call that assembles a table: wiring only."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tablekin.discovery.assembly.plan import Plan
+from tablekin.discovery.assembly.requests import planned, replayed
+from tablekin.discovery.assembly.running import run
+from tablekin.discovery.holdings import Holdings
+from tablekin.errors import UsageError
+from tablekin.judging import PathLike
+from tablekin.relations.judge import Judge
+from tablekin.views.assembly import Assembly
+
+
+def assemble(
+    holdings: Holdings,
+    judge: Judge,
+    target: Any = None,
+    *,
+    sources: Sequence[PathLike] | None = None,
+    exclude: Sequence[PathLike] = (),
+    picks: Mapping[str, tuple[PathLike, str]] | None = None,
+    add_rows: bool | None = None,
+    plan: Plan | PathLike | None = None,
+) -> Assembly:
+    """Build the `target` from the lake: stack the tables that hold its kind of rows, and join in the rest.
+
+    The target is as for `search`. Its own rows come first, and none is changed, repeated or dropped.
+
+    `sources` are the only tables to use, the most trusted first, and `exclude` those never to use. `picks` names the
+    one source of a column, whatever their relation, as in `{"Fees": ("tuition.csv", "annual_fee")}`. With
+    `add_rows=False` only the target's own rows are filled, which is the default if it has a wholly empty column.
+
+    A `plan`, or the path of a saved one, is run as it stands. A target then takes the place of the plan's own.
+    """
+    if add_rows not in (None, True, False):
+        raise UsageError(f"add_rows must be True, False or None, not {add_rows!r}.")
+    if plan is None:
+        if target is None:
+            raise UsageError("Give a target, which may be a list of column names, or a saved plan.")
+        recipe, notes = planned(holdings, judge, target, sources, exclude or (), picks or {}, add_rows)
+        return Assembly(recipe, run(recipe), notes)
+    if sources is not None or exclude or picks or add_rows is not None:
+        raise UsageError("A plan has its sources already. Edit it, or leave it out to choose others.")
+    if not isinstance(plan, Plan | str | os.PathLike):
+        raise UsageError(f"plan must be a Plan or the path of a saved one, not {type(plan).__name__}.")
+    recipe = replayed(holdings, judge, target, plan if isinstance(plan, Plan) else Plan.load(plan))
+    return Assembly(recipe, run(recipe))

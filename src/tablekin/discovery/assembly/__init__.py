@@ -1,0 +1,1 @@
+"""Assemble one table from many: plan the steps, run them, and give them as SQL."""

@@ -1,0 +1,106 @@
+"""The result so far, as the planner tries its steps."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import polars as pl
+
+from tablekin.discovery.assembly.ingredients import Ingredient, shared_dtype
+from tablekin.discovery.assembly.linking import hashed
+from tablekin.discovery.assembly.merging import Columns, height_of, merge
+from tablekin.discovery.assembly.pairing import Offer
+from tablekin.discovery.assembly.plan import Step
+from tablekin.discovery.assembly.running import part_of
+from tablekin.index.profiling import profile
+from tablekin.index.ragged import Array
+from tablekin.reading.table import RawTable
+from tablekin.relations.columns import ProfiledTable
+
+PROFILED_ROWS = 20_000
+# So few columns, such as a country and a year, are those of many kinds of row.
+BARE_COLUMNS = 2
+# The share of the columns that a table's rows must get: less for one that has no columns but the target's.
+FULLNESS, PURE_FULLNESS = 0.85, 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """`taken` has each step with the pairs behind it. The first `given` rows are the `target`'s own."""
+
+    target: ProfiledTable
+    columns: Columns
+    given: int
+    taken: tuple[tuple[Step, Offer], ...] = ()
+    ends: tuple[int, ...] = ()  # the number of rows after each step
+    is_confirmed: bool = False  # some source holds the target's own rows
+    _hashes: dict[str, Array] = field(default_factory=dict)
+
+    @property
+    def height(self) -> int:
+        return height_of(self.columns)
+
+    @cached_property
+    def used(self) -> set[str]:
+        return {step.table for step, _ in self.taken}
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        return [name for name, column in self.columns.items() if column.has_nulls() or not len(column)]
+
+    @cached_property
+    def profiled(self) -> ProfiledTable:
+        """The values gathered so far say more about the target than its own few rows, or its names alone."""
+        return self.profile_of(list(self.columns)) if self.taken else self.target
+
+    def profile_of(self, names: list[str]) -> ProfiledTable:
+        every = self.height // PROFILED_ROWS + 1
+        frame = pl.DataFrame([self.columns[name].gather_every(every).alias(name) for name in names])
+        profiles, _ = profile([RawTable(self.target.name, frame)])
+        return ProfiledTable(profiles, self.target.known_domains, self.target.address)
+
+    def hashes(self, name: str) -> Array:
+        if name not in self._hashes:
+            self._hashes[name] = hashed(self.columns[name])
+        return self._hashes[name]
+
+    def coverage(self, name: str) -> float:
+        return self.columns[name].count() / max(self.height, 1)
+
+    @cached_property
+    def anchor(self) -> str | None:
+        """The column that says what a row is."""
+        if self.given and self.target.subject_column:
+            return self.target.subject_column.name
+        firsts = (name for name, column in self.columns.items() if column.head(self.given or self.ends[0]).count())
+        return next(firsts, None) if self.height else None
+
+    def strays(self) -> dict[str, str]:
+        """The tables whose rows stayed much emptier than the others, as rows of another kind do, and what they lack."""
+        blocks = [
+            (offer, {name for name, column in self.columns.items() if column[start:end].count()})
+            for (_, offer), start, end in zip(self.taken, (self.given, *self.ends), self.ends, strict=False)
+            if end > start
+        ]
+        sourced = {name for step, _ in self.taken for name in step.columns if self.coverage(name)}
+        strays = {}
+        for offer, names in blocks[not self.given :]:
+            is_part = offer.is_pure and len(offer.pairs) > BARE_COLUMNS
+            lacks_anchor = self.anchor not in names
+            if lacks_anchor or len(names) < (PURE_FULLNESS if is_part else FULLNESS) * len(sourced):
+                lacking = [name for name in self.columns if name in sourced - names or name == self.anchor]
+                strays[offer.table.name] = lacking[0] if lacks_anchor else next(n for n in lacking if n not in names)
+        return strays
+
+    def after(self, step: Step, offer: Offer, table: Ingredient) -> "Draft | None":
+        """The draft with one more step, or None if the step would change nothing and dispute nothing."""
+        columns = dict(self.columns)
+        for name in step.columns if step.adds_rows else step.fills:
+            own = columns[name]
+            dtype = shared_dtype([own.dtype if own.count() else None, table.dtype(step.columns[name])])
+            columns[name] = own.cast(dtype)
+        done = merge(columns, part_of(table, step, {name: own.dtype for name, own in columns.items()}), step)
+        gains = any(done.columns[name].count() > columns[name].count() for name in step.columns)
+        if not gains and not any(found.height for found in done.clashes.values()):
+            return None
+        taken, ends = (*self.taken, (step, offer)), (*self.ends, height_of(done.columns))
+        return replace(self, columns=done.columns, taken=taken, ends=ends, _hashes={})

@@ -1,0 +1,141 @@
+"""What a table offers the target, judged by their profiles: which of its columns could fill which."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from tablekin.discovery.alignment import TRIED_CONTAINMENT, TRIED_PARTNERS, TRIED_SIMILARITY
+from tablekin.discovery.assembly.namesakes import Likeness, namesakes
+from tablekin.discovery.similarity import combine, gather_evidence
+from tablekin.discovery.steering import steer
+from tablekin.relations.algebra import EQUIVALENT, NARROWER, Relation
+from tablekin.relations.columns import Column, ProfiledTable
+from tablekin.relations.context import compare_tables
+from tablekin.relations.findings import find_names
+from tablekin.relations.judge import Judge
+from tablekin.relations.values import Verdict, compare_values
+
+# How strongly a pair is believed: by the user's word, one name, names that mean the same, or less than that.
+VOUCHED, NAMESAKE, RESPELLED, SYNONYM, LIKELY, SPECIAL = 1.1, 1.0, 0.9, 0.85, 0.6, 0.5
+# A table with this share of its columns in the target holds the target's kind of rows.
+FRAGMENT_SHARE, PURE_SHARE, FRAGMENT_COLUMNS = 0.7, 0.85, 2
+_NAME_STRENGTHS = {Likeness.SAME: NAMESAKE, Likeness.RESPELLED: RESPELLED, Likeness.WITHIN: SYNONYM}
+COMMONPLACE_WEIGHT = 0.3
+FILLING = (EQUIVALENT, NARROWER)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """`relation` is that of the `source` column to the `target`'s."""
+
+    target: Column
+    source: Column
+    relation: Relation
+    steps: tuple[str, ...]
+    strength: float
+
+    @property
+    def is_sure(self) -> bool:
+        return self.strength >= SYNONYM
+
+    @property
+    def is_vouched(self) -> bool:
+        return self.strength == VOUCHED
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A table's pairs, by the target's column."""
+
+    table: ProfiledTable
+    pairs: Mapping[str, Pair]
+
+    @property
+    def own_share(self) -> float:
+        return len(self.pairs) / len(self.table.columns)
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether the table has hardly anything but the target's columns."""
+        return self.own_share >= PURE_SHARE
+
+    @property
+    def evidence(self) -> float:
+        """More columns, surer pairs and fewer columns left over all count."""
+        weights = (p.strength * (COMMONPLACE_WEIGHT if p.source.is_commonplace else 1) for p in self.pairs.values())
+        return sum(weights) * (0.5 + self.own_share**2)
+
+    def with_pairs(self, pairs: list[Pair]) -> "Offer":
+        """The new pairs take the place of those that use either of their columns."""
+        taken = {pair.source for pair in pairs}
+        kept = {name: pair for name, pair in self.pairs.items() if pair.source not in taken}
+        return Offer(self.table, kept | {pair.target.name: pair for pair in pairs})
+
+
+def _one_to_one(options: list[tuple[float, Pair]]) -> dict[str, Pair]:
+    pairs, taken = dict[str, Pair](), set()
+    for _, pair in sorted(options, key=lambda option: (-option[1].strength, -option[0])):
+        if pair.target.name not in pairs and pair.source not in taken:
+            pairs[pair.target.name] = pair
+            taken.add(pair.source)
+    return pairs
+
+
+def judged(left: Column, right: Column, judge: Judge) -> Pair:
+    """The pair with whatever relation the judge finds."""
+    found = judge.infer(left, right, compare_tables(left.table, right.table))
+    return Pair(left, right, found.relation.converse, found.steps, 0)
+
+
+def _strength(left: Column, right: Column, relation: Relation, judge: Judge) -> float:
+    if judge.corrected(left, right):
+        return VOUCHED
+    if relation is NARROWER:
+        return SPECIAL
+    names, _ = find_names(left.name, right.name, judge.corrections, left.table.about, right.table.about)
+    return SYNONYM if names and names.relation is EQUIVALENT else LIKELY
+
+
+def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer:
+    """Only columns that are equivalent to the target's, or narrower, are paired."""
+    columns = target.profiles.columns, table.profiles.columns
+    evidence = gather_evidence(*columns)
+    similarity = combine(evidence, *columns)
+    steer(similarity, target, table.profiles, [table.address], judge.corrections)
+    context, named = cache(lambda: compare_tables(target, table)), namesakes(target, table)
+    claimed = {right for right, likeness in named.values() if likeness is Likeness.SAME}
+    options, doubted = [], []
+    for left, similar in zip(target.columns, similarity, strict=True):
+        namesake, likeness = named.get(left, (None, Likeness.WITHIN))
+        best = [table.columns[at] for at in np.argsort(-similar, kind="stable")[:TRIED_PARTNERS].tolist()]
+        for right in dict.fromkeys([namesake, *best] if namesake else best):
+            at, is_corrected = right.position, judge.corrected(left, right) is not None
+            if not (right is namesake or is_corrected) and (
+                similar[at] < TRIED_SIMILARITY
+                or right in claimed
+                or likeness is Likeness.SAME
+                or (evidence.containment[left.position, at] < TRIED_CONTAINMENT and judge.names_rule_out(left, right))
+            ):
+                continue
+            found = judge.infer(left, right, context())
+            relation, by_name = found.relation.converse, _NAME_STRENGTHS[likeness] * (right is namesake)
+            if relation in FILLING:
+                strength = max(_strength(left, right, relation, judge), by_name * (likeness is not Likeness.WITHIN))
+                options.append((float(similar[at]), Pair(left, right, relation, found.steps, strength)))
+            is_clash = likeness is not Likeness.SAME and compare_values(left, right).verdict is Verdict.CLASH
+            if by_name and not is_corrected and not is_clash:
+                doubted.append(Pair(left, right, EQUIVALENT, (likeness.value,), by_name))
+    return Offer(table, _as_fragment(table, options, doubted) or _one_to_one(options))
+
+
+def _as_fragment(table: ProfiledTable, options: list[tuple[float, Pair]], named: list[Pair]) -> dict[str, Pair] | None:
+    """In a table whose columns are nearly all the target's, one name is one column, as it is between twin tables."""
+    for pairs, share in ((named, PURE_SHARE), ([pair for pair in named if pair.strength > SYNONYM], FRAGMENT_SHARE)):
+        found = _one_to_one(options + [(0.0, pair) for pair in pairs])
+        sure = [pair for pair in found.values() if pair.is_sure]
+        if len(sure) >= max(FRAGMENT_COLUMNS, share * len(table.columns)):
+            step = f"{len(sure)} of the table's {len(table.columns)} columns are the target's"
+            return {n: replace(p, steps=(*p.steps, step)) if p in pairs else p for n, p in found.items()}
+    return None
