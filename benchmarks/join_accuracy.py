@@ -1,7 +1,6 @@
 """`joins` on text keys of ten or more values, against brute-force containment and beside LSH Ensemble."""
 
 import random
-import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -67,8 +66,6 @@ def measure(folder: Path, store: str) -> None:
         peer = {other for other in index.query(sketches[key], len(own)) if other[0] != key[0]}
         tally.update(truth=len(truth), ours=len(ours), peer=len(peer))
         tally.update(ours_right=len(ours & truth), peer_right=len(peer & truth))
-        if truth - ours and sys.flags.dev_mode:
-            print(key, len(own), len(truth - ours), sorted(truth - ours)[:2])
         for join in lake.joins(*key) if number < COUNTED_QUERIES else ():
             if other := columns.get((join.other_table, join.other_column)):
                 tally.update(counted=1, wrong=join.status != "exact" or not is_right(join, own, other))

@@ -8,12 +8,11 @@ from math import prod
 from tablekin.discovery.joins import evidence
 from tablekin.discovery.joins.measuring import KeyReader, measure
 from tablekin.discovery.joins.scoring import Figures, Link, link
-from tablekin.discovery.joins.sides import KeyColumn, Role
+from tablekin.discovery.joins.sides import NEARLY_UNIQUE, KeyColumn, Role
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import listed, quoted
 
 LONGEST_KEY, TRIED_PARTS, INSPECTED_COLUMNS = 3, 4, 30
-NEARLY_UNIQUE = 0.95
 PART_TRUST = 0.15
 
 
@@ -72,8 +71,6 @@ def estimated(parts: Sequence[Link], reasons: tuple[str, ...] = ()) -> Link:
 
 def extended(reader: KeyReader, first: Link, parts: Sequence[Link]) -> Link | None:
     """The shortest key, among the first and further parts, that is unique on one side and still matches."""
-    for end in (0, 1):
-        reader.cells([part.pairs[0][end] for part in (first, *parts)])
     for length in range(1, LONGEST_KEY):
         fitting = []
         for more in filter(lambda more: _could_be_unique([first, *more]), combinations(parts, length)):
@@ -82,8 +79,7 @@ def extended(reader: KeyReader, first: Link, parts: Sequence[Link]) -> Link | No
             unique = max(figures.uniqueness, figures.other_uniqueness)
             if figures.is_enough and unique >= NEARLY_UNIQUE:
                 fitting.append((unique * max(figures.containment, figures.other_containment), chosen))
-        # A column that was all but unique already needs no second.
-        if fitting and max(first.figures.uniqueness, first.figures.other_uniqueness) < NEARLY_UNIQUE:
+        if fitting:
             chosen = max(fitting, key=lambda found: found[0])[1]
             names = listed(quoted(part.pairs[0][0].name) for part in chosen)
             found = estimated(chosen, (f"{names} tell the rows apart only together",))

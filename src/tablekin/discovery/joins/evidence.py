@@ -87,7 +87,9 @@ def value_trust(left: KeyColumn, right: KeyColumn, common: Sharing) -> float:
     if left.is_number and right.is_number:
         small, large = (left, right) if left.distinct <= right.distinct else (right, left)
         # Two tables may well number their own rows from the same start.
-        against = surprise(small, large, common.shared, by_range=min(left.ownership, right.ownership) < 0.8)
+        against = surprise(
+            small, large, common.shared, by_range=not (small is small.side.primary and small.role is Role.IDENTIFIER)
+        )
         is_key = large.role is Role.IDENTIFIER or large is large.side.primary or small.role is Role.IDENTIFIER
         return against / (against + EVEN_SURPRISE) * (1.0 if is_key else 0.25)
     trust = common.telling / (common.telling + EVEN_TEXTS)
@@ -128,6 +130,7 @@ def either(*chances: float) -> float:
 
 
 def worded(pointer: Pointer, column: KeyColumn, key: KeyColumn) -> str:
-    return pointer.reason.format(
-        name=quoted(column.name), key=quoted(key.name), table=quoted(naming.own_title(key.side.name))
-    )
+    if pointer.reason == naming.SAME_NAME.reason and column.reading.compact != key.reading.compact:
+        return "the names mean the same"
+    table = quoted(naming.own_title(key.side.name))
+    return pointer.reason.format(name=quoted(column.name), key=quoted(key.name), table=table)

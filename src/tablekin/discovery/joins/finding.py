@@ -1,14 +1,13 @@
 """Find the joins of a table: shortlist them, score them on profiles, and count the best on the rows."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tablekin.discovery.joins import composite
 from tablekin.discovery.joins.lookup import Lookup
 from tablekin.discovery.joins.measuring import KeyReader, measure
 from tablekin.discovery.joins.rows import Cardinality, Join, Status, key_name
-from tablekin.discovery.joins.scoring import COINCIDENCE, REPEAT, Link, link
+from tablekin.discovery.joins.scoring import COINCIDENCE, LOOKALIKE, REPEAT, Link, link
 from tablekin.discovery.joins.shortlist import shortlist
 from tablekin.discovery.joins.sides import KeyColumn, Role, Side
 from tablekin.errors import ReadError
@@ -18,22 +17,35 @@ from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 
 # Beyond the k that are wanted: pairs that are scored on their profiles, and joins that may be counted on the rows.
-SPARE_SCORED, SPARE_COUNTED = 25, 15
+SPARE_SCORED, SPARE_COUNTED = 10, 15
+FEWEST_VALUES = 3
+# A table that joins this well on one column needs no longer key.
+GOOD_KEY = 0.6
 Scored = tuple[float, Link]
 
 
-def ranked(links: Iterable[Link]) -> list[Scored]:
-    """Best first. A table's further joins count for less, so that many tables get a place."""
-    seen: Counter[str] = Counter()
+def ranked(links: Iterable[Link], rate: Callable[[Link], float] = Link.score) -> list[Scored]:
+    """Best first. Further joins with a table, or with its like, count for less, so that the list has variety."""
+    tables: set[str] = set()
+    layouts: set[frozenset[str]] = set()
     scored = []
-    for score, found in sorted(((found.score(), found) for found in links), key=_order):
-        scored.append((round(score * REPEAT ** min(seen[found.right.name], 3), 4), found))
-        seen[found.right.name] += 1
+    for score, found in sorted(((rate(found), found) for found in links), key=_order):
+        kept = REPEAT if found.right.name in tables else LOOKALIKE if found.right.headers in layouts else 1
+        scored.append((round(score * kept, 4), found))
+        tables.add(found.right.name)
+        layouts.add(found.right.headers)
     return sorted(scored, key=_order)
 
 
 def _order(scored: Scored) -> tuple[float, str, list[tuple[int, int]]]:
     return -scored[0], scored[1].right.name, [(left.position, right.position) for left, right in scored[1].pairs]
+
+
+def _is_telling(found: Link) -> bool:
+    """A key of one or two values counts only where a table exists to list them."""
+    if found.figures.shared < FEWEST_VALUES:
+        return found.trust >= GOOD_KEY and any(column is column.side.primary for column in found.pairs[0])
+    return found.trust >= COINCIDENCE or all(column.role is Role.PERIOD for column in found.pairs[0])
 
 
 @dataclass
@@ -55,49 +67,49 @@ class Finder:
         for column, number in shortlist(self.lookup, side, wanted, count, among):
             other = self.lookup.column(number)
             found = link(column, other, self.judge, self.lookup.are_close(side, other.side))
-            if found and (columns or found.trust >= COINCIDENCE or self._is_period(found)):
+            if found and (columns or _is_telling(found)):
                 links.append(found)
             elif found:
                 self.coincidences.add(other.side.name)
         return links
 
-    @staticmethod
-    def _is_period(found: Link) -> bool:
-        return all(column.role is Role.PERIOD for column in found.pairs[0]) and found.figures.shared > 2
-
     def joins(self, side: Side, k: int, columns: Sequence[KeyColumn] = ()) -> list[Scored]:
         if len(columns) > 1:
             return ranked(self._on_several(side, k, columns))[:k]
-        links = self.links(side, k + SPARE_SCORED, columns)
+        links = self.links(side, k + SPARE_SCORED + (k + SPARE_COUNTED) * bool(self.reader), columns)
         return ranked(self.counted(links, k, extend=not columns) if self.reader else links)[:k]
 
     def counted(self, links: Sequence[Link], k: int, extend: bool = True) -> list[Link]:
-        """Count joins on the rows, the most promising first, until the rest cannot reach the best `k`."""
-        hopeful = [(found, composite.further_parts(found, self.judge) if extend else []) for found in links]
-        promises = [max(found.score(), found.score(as_key=bool(parts))) for found, parts in hopeful]
-        order = sorted(range(len(links)), key=lambda row: -promises[row])
-        done: dict[tuple[str, tuple[tuple[str, ...], ...]], Link] = {}
-        best: dict[str, float] = {}
-        for tried, row in enumerate(order):
-            found, parts = hopeful[row]
-            is_beaten = len(best) >= k and sum(score >= promises[row] for score in best.values()) >= k
-            if is_beaten or (tried >= 2 * k + SPARE_COUNTED and len(done) >= k):
-                break
-            for exact in self._exact(found, parts):
-                done[exact.right.name, exact.names] = exact
-                best[exact.right.name] = max(best.get(exact.right.name, 0), exact.score())
-        return list(done.values())
+        """Count joins on the rows, the most promising table first, until the rest cannot reach the best `k`."""
+        keyed = {found.right.name for found in links if not found.figures.multiplies and found.score() >= GOOD_KEY}
+        tables: dict[str, dict[Link, list[Link]]] = {}
+        for found in links:
+            parts = composite.further_parts(found, self.judge) if extend and found.right.name not in keyed else []
+            tables.setdefault(found.right.name, {})[found] = parts
 
-    def _exact(self, found: Link, parts: Sequence[Link]) -> list[Link]:
-        """A table that cannot be read keeps its estimate."""
+        def promise(found: Link) -> float:
+            return max(each.score(as_key=bool(parts)) for each, parts in tables[found.right.name].items())
+
+        done: list[Link] = []
+        for tried, (most, found) in enumerate(ranked((next(iter(table)) for table in tables.values()), promise)):
+            if len(done) >= k and (tried >= k + SPARE_COUNTED or ranked(done)[k - 1][0] >= most):
+                break
+            done += self._exact(tables[found.right.name])
+        return done
+
+    def _exact(self, links: Mapping[Link, Sequence[Link]]) -> list[Link]:
+        """The joins with one table, each given with its possible further parts. If unread, they stay estimates."""
         assert self.reader
+        pairs = [pair for found, parts in links.items() for each in (found, *parts) for pair in each.pairs]
         try:
-            longer = composite.extended(self.reader, found, parts) if parts else None
-            exact = replace(found, figures=measure(self.reader, found.pairs))
+            for columns in zip(*pairs, strict=True):
+                self.reader.cells(columns)
         except ReadError as error:
-            self.unread[found.right.name] = str(error)
-            return [found]
-        return [each for each in (longer, exact) if each and each.figures.is_enough]
+            self.unread[pairs[0][1].side.name] = str(error)
+            return list(links)
+        longer = (composite.extended(self.reader, found, parts) for found, parts in links.items() if parts)
+        exact = [replace(found, figures=measure(self.reader, found.pairs)) for found in links]
+        return list({each.pairs: each for each in (*longer, *exact) if each and each.figures.is_enough}.values())
 
     def _on_several(self, side: Side, k: int, columns: Sequence[KeyColumn]) -> list[Link]:
         """Tables are found by the key's most telling column, and must have a partner for each of the others."""
@@ -114,7 +126,7 @@ class Finder:
             if len(parts) == len(columns) and len(keys) < 2 * k + SPARE_COUNTED:
                 keys.setdefault(first.right.name, [parts[column] for column in columns])
         estimates = [composite.estimated(parts) for parts in keys.values()]
-        return [exact for found in estimates for exact in self._exact(found, ())] if self.reader else estimates
+        return [exact for found in estimates for exact in self._exact({found: ()})] if self.reader else estimates
 
     def row(self, score: float, found: Link) -> Join:
         figures, (columns, other_columns) = found.figures, found.names

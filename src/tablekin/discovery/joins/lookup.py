@@ -13,9 +13,12 @@ from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.joins.naming import own_title
 from tablekin.discovery.joins.rows import Reference
 from tablekin.discovery.joins.sides import KeyColumn, Side, folder_of
-from tablekin.index.profiles import Columns
-from tablekin.index.ragged import Array, bounds_of
+from tablekin.index import hashing
+from tablekin.index.postings import Postings
+from tablekin.index.profiles import KINDS, Columns, Profiles
+from tablekin.index.ragged import Array, Ragged, bounds_of
 from tablekin.index.snapshot import Snapshot
+from tablekin.reading.table import Kind
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.corrections import Corrections
 
@@ -25,9 +28,15 @@ CLOSE_FOLDER = 60
 _TITLE_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 
+@lru_cache(KEPT_TABLES)
 def title_words(text: str) -> set[str]:
     """A rough reading, quick enough for every title of a lake."""
     return {re.sub(r"(?:ie|e)?s$|[ey]$", "", word.lower()).rstrip("s") for word in _TITLE_WORD.findall(text)} - {""}
+
+
+def layouts(profiles: Profiles) -> Array:
+    """A number for each table, from its width and the length of its header. Those with the same columns share it."""
+    return np.asarray(np.diff(profiles.columns.names.bounds[profiles.bounds]) * 4096 + profiles.tables.widths)
 
 
 class Lookup:
@@ -62,10 +71,27 @@ class Lookup:
 
     def gather(self, columns: Array, facts: Callable[[Columns, Array], Array]) -> Array:
         """The `facts` of some columns, of which there is at least one. They are given a segment and rows of it."""
-        distinct, places = np.unique(columns, return_inverse=True)
-        groups = np.split(distinct, distinct.searchsorted(self._starts[1:-1]))
-        parts = zip(self.segments(), groups, self._starts, strict=False)
-        return np.asarray(np.concatenate([facts(part, rows - at) for part, rows, at in parts if len(rows)])[places])
+        segments = self._starts.searchsorted(columns, "right") - 1
+        places = {
+            int(segment): np.flatnonzero(segments == segment) for segment in np.flatnonzero(np.bincount(segments))
+        }
+        parts = [facts(self._segments[s][0].columns, columns[at] - self._starts[s]) for s, at in places.items()]
+        return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(list(places.values())), kind="stable")])
+
+    @cached_property
+    def layouts(self) -> Array:
+        return np.concatenate([layouts(profiles) for profiles, _ in self._segments])
+
+    @cached_property
+    def commonplace_texts(self) -> Postings:
+        """The letters and small numbers among text, which the stored lists leave out. Few questions need them."""
+        parts = []
+        for columns in self.segments():
+            is_text = np.isin(columns.kinds, [KINDS.index(Kind.TEXT), KINDS.index(Kind.CODE)])
+            values = columns.values
+            parts.append(values.where(np.repeat(is_text, values.lengths) & ~hashing.is_telling(values.items)))
+        values = Ragged.join(parts)
+        return Postings.of(values.where(self.snapshot.live[self.owners[values.owners]]))
 
     @cached_property
     def ranks(self) -> Array:

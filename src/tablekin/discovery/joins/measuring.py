@@ -83,7 +83,7 @@ def _respelled(left: Cells, right: Cells, kind: Kind) -> list[str]:
     if differing.is_empty():
         return []
     pairs = differing.head(INSPECTED).select("written", "written_right").rows()
-    ways = listed(dict.fromkeys(_difference(*pair, kind) for pair in pairs))
+    ways = listed(dict.fromkeys(_difference(cell, partner, kind) for cell, partner in pairs))
     example = " and ".join(f'"{cell[:28]}"' for cell in pairs[0])
     return [f"{counted(differing['key'].n_unique(), 'value')} matched only by ignoring {ways}, as in {example}"]
 

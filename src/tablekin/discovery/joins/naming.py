@@ -14,6 +14,8 @@ _LABELLING = frozenset({"name", "title"})
 _SCHEMES = frozenset({"fips", "zip", "zipcode", "postcode", "sku", "isbn", "issn", "ean", "upc", "iso", "cik", "npi"})
 _PERIODS = frozenset({"year", "season", "cycle", "quarter", "month", "week", "day", "date"})
 _TITLE_FILLER = frozenset({"reference", "ref", "dim", "dimension", "fact", "tbl", "table", "lookup", "master", "all"})
+_BARE = frozenset({"id", "no", "num", "ref", *_IDENTIFYING, *_LABELLING})
+LONGEST_SUBJECT = 4
 _GLUED_IDENTIFIER = re.compile(r"([a-z]+?)_?(id|no|num|key|code|name)")
 
 
@@ -122,6 +124,8 @@ SAME_NAME = Pointer(0.85, "the names are the same")
 NAMES_ROLE = Pointer(0.75, "{name} names a role of {table}")
 NARROWS_KEY = Pointer(0.7, "{name} is a kind of {key}")
 PART_OF_TITLE = Pointer(0.65, "{name} is short for the key of {table}")
+ENDS_IN_TABLE = Pointer(0.6, NAMES_ROLE.reason)
+LIKE_KEY = Pointer(0.45, "the names are alike")
 MENTIONS_TABLE = Pointer(0.45, "{name} mentions the table {table}")
 BARE_NAME = Pointer(0.15, "both are called {name}")
 
@@ -134,14 +138,19 @@ def pointer(name: Reading, key: Reading, title: tuple[str, ...], stands_for_tabl
         return BARE_NAME if name == key else NO_POINTER
     if stands_for_table and _same(things, title):
         return NAMES_TABLE
-    if _same(things, key.things) or (name.compact == key.compact and not name.is_identifier and not name.is_label):
-        return SAME_NAME if things else BARE_NAME
+    if _same(things, key.things) or (things and name.compact == key.compact):
+        return SAME_NAME
     if not things:
-        return BARE_NAME if name.compact == key.compact else NO_POINTER
-    if stands_for_table and _among(title, things) and _agree(things[-1], title[-1]):
-        return NAMES_ROLE if name.is_identifier or name.is_label else MENTIONS_TABLE
+        is_bare = name.compact in _BARE or not name.is_identifier
+        return NO_POINTER if name.compact != key.compact else BARE_NAME if is_bare else SAME_NAME
+    # Almost any word is in some long title.
+    subject = title if stands_for_table and len(title) <= LONGEST_SUBJECT else ()
+    if _among(subject, things) and _agree(things[-1], subject[-1]):
+        return NAMES_ROLE if name.is_identifier or name.is_label else ENDS_IN_TABLE
     if _among(key.things, things) and _agree(things[-1], key.things[-1]):
-        return NARROWS_KEY if name.is_identifier or not key.is_identifier else MENTIONS_TABLE
-    if stands_for_table and (_among(things, title) or _among(things, key.things)):
+        return NARROWS_KEY if name.is_identifier or not key.is_identifier else LIKE_KEY
+    if _among(things, subject):
         return PART_OF_TITLE if name.is_identifier else MENTIONS_TABLE
-    return MENTIONS_TABLE if stands_for_table and name.is_identifier and _among(title[-1:], things[-1:]) else NO_POINTER
+    if stands_for_table and _among(things, key.things):
+        return PART_OF_TITLE if name.is_identifier else LIKE_KEY
+    return MENTIONS_TABLE if name.is_identifier and _among(subject[-1:], things[-1:]) else NO_POINTER

@@ -6,14 +6,14 @@ import numpy as np
 
 from tablekin.discovery.joins.lookup import CLOSE_FOLDER, Lookup
 from tablekin.discovery.joins.naming import GENERIC_TERMS, own_title, read_title
-from tablekin.discovery.joins.sides import LEADING_COLUMNS, can_be_key, uniqueness
+from tablekin.discovery.joins.sides import LEADING_COLUMNS, NEARLY_UNIQUE, can_be_key, uniqueness
 from tablekin.index import hashing
 from tablekin.index.postings import Postings
 from tablekin.index.ragged import Array, Ragged, ranks_within, spans
 from tablekin.relations.judge import Judge
 
 PROBED_VALUES, KEYS_A_TERM, KEYS_A_COLUMN = 12, 24, 8
-NEARLY_UNIQUE, FILLED = 0.97, 0.8
+FILLED = 0.8
 COLUMNS_AT_ONCE = 5000
 _NO_PAIRS = np.empty((2, 0), np.intp)
 

@@ -9,10 +9,9 @@ import polars as pl
 
 from tablekin.discovery.joins.finding import Finder, ranked
 from tablekin.discovery.joins.measuring import KeyReader
-from tablekin.discovery.joins.rows import JoinPath
+from tablekin.discovery.joins.rows import JoinPath, Status
 from tablekin.discovery.joins.scoring import Figures, Link, link
 from tablekin.discovery.joins.sides import Side
-from tablekin.errors import ReadError
 
 LONGEST_PATH = 3
 SCORED_PAIRS, FIRST_STOPS, WAYS_A_STEP, SPARE_PATHS = 150, 40, 2, 8
@@ -117,10 +116,8 @@ def find_paths(finder: Finder, start: Side, end: Side, k: int, longest: int) -> 
             route = tuple(step for step in counted if step)
             if len(route) < len(counted):
                 continue
-            try:
+            if all(step.figures.status is Status.EXACT for step in route):
                 reach, rows = _follow(finder.reader, route)
-            except ReadError:
-                pass  # Counting the step has noted it.
             score = _score(route) * (1 if reach is None else reach**0.25)
         if score:
             joins = tuple(finder.row(round(step.score(), 4), step) for step in route)

@@ -10,13 +10,13 @@ from tablekin.discovery.joins.lookup import Lookup
 from tablekin.discovery.joins.measuring import KeyReader
 from tablekin.discovery.joins.nominees import nominate
 from tablekin.discovery.joins.rows import Cardinality, Reference, Status
-from tablekin.discovery.joins.sides import TWINS, KeyColumn, Role
+from tablekin.discovery.joins.sides import NEARLY_UNIQUE, OWN_KEY, TWINS, KeyColumn, Role
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 
 LEAST_CONTAINMENT, LIKELY = 0.5, 0.5
-OWN_KEY = 0.8
 DISTANT_NAME = 0.62
+FEW_VALUES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +34,13 @@ def _standing(column: KeyColumn) -> tuple[float, int, str]:
     return round(column.ownership, 2), -len(column.side.name), column.side.name
 
 
+def _names_its_owner(column: KeyColumn, key: KeyColumn, pointer: naming.Pointer) -> bool:
+    return pointer is naming.NAMES_TABLE and column.named_ownership < key.named_ownership
+
+
 def _may_refer(column: KeyColumn, key: KeyColumn, pointer: naming.Pointer) -> bool:
     """A unique column may be the key itself. The order of standing keeps references from going round in circles."""
-    if not column.is_unique or (pointer is naming.NAMES_TABLE and column.ownership < key.ownership):
+    if column.uniqueness < NEARLY_UNIQUE or _names_its_owner(column, key, pointer):
         return True
     if column.distinct == key.distinct or column.ownership > key.ownership + 0.15:
         return _standing(column) < _standing(key)
@@ -53,15 +57,17 @@ def _weigh(column: KeyColumn, key: KeyColumn, judge: Judge, is_close: bool) -> C
     by_names, by_values = pointer.strength, evidence.value_trust(column, key, common)
     if pointer is evidence.CORRECTED:
         return Claim(column, key, containment, pointer, common, by_values)
-    is_own_key = column.is_unique and column.ownership >= OWN_KEY
-    if is_own_key and pointer not in (naming.SAME_NAME, naming.NAMES_TABLE):
+    if column.is_own_key and pointer not in (naming.SAME_NAME, naming.NAMES_TABLE):
         by_names = 0.0
-    if column.side.likeness(key.side) >= TWINS and pointer is not naming.NAMES_TABLE:
+    if column.side.likeness(key.side) >= TWINS and not _names_its_owner(column, key, pointer):
         return None
     if not is_close:
         # Far apart, a name needs the support of the table's, and numbers need names.
         by_names *= DISTANT_NAME if key.ownership >= OWN_KEY or by_values > 0.5 else DISTANT_NAME / 2
         by_values *= 1 if not key.is_number or by_names > 0.2 else 0.4
+    if not by_names and not key.is_number and common.shared < min(FEW_VALUES, key.distinct / FEW_VALUES):
+        # Any long list of words holds a few of another column's.
+        by_values *= 0.7
     if column.role is Role.PERIOD:
         is_calendar = key is key.side.primary and key.position == 0 and is_close and not key.is_number
         by_values *= is_calendar

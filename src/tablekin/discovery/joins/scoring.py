@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from tablekin.discovery.joins import evidence
 from tablekin.discovery.joins.rows import Status
-from tablekin.discovery.joins.sides import KeyColumn, Role, Side
+from tablekin.discovery.joins.sides import NEARLY_UNIQUE, KeyColumn, Role, Side
 from tablekin.relations.judge import Judge
 
 # Of the side with fewer keys, a join must match this share.
 FEWEST_SHARED = 0.2
-# What each further join with one table keeps of its score, and what a table with just the same columns does.
-REPEAT, TWIN = 0.6, 0.5
+# What a join keeps of its score if a better one is with the same table, or with one that has the same columns, and
+# if the two tables that it joins have the same columns.
+REPEAT, LOOKALIKE, TWIN = 0.6, 0.85, 0.5
+# What it keeps if its key is unique only as it happens, as an address may be.
+UNOWNED = 0.85
 COINCIDENCE = 0.3
 DISTANT = 0.7
 
@@ -53,17 +54,23 @@ class Figures:
 
     @property
     def multiplies(self) -> bool:
-        return max(self.uniqueness, self.other_uniqueness) < 1
+        """Whether both sides repeat their keys, beyond a few strays."""
+        return max(self.uniqueness, self.other_uniqueness) < NEARLY_UNIQUE
+
+
+def _larger(left: Any, right: Any) -> Any:
+    """For arrays and plain numbers alike, on which np.maximum is slow."""
+    return (left + right + abs(left - right)) / 2
 
 
 def usefulness(containment: Any, other_containment: Any, unique: Any, other_unique: Any, shared: Any) -> Any:
     """High where most keys match, one side has each once, and there are more than a few. Takes arrays too."""
-    coverage = 0.6 * containment + 0.3 * np.maximum(containment, other_containment) + 0.1 * other_containment
-    keyness = 0.25 + 0.65 * np.maximum(unique, other_unique) ** 2 + 0.1 * other_unique
+    coverage = 0.6 * containment + 0.3 * _larger(containment, other_containment) + 0.1 * other_containment
+    keyness = 0.25 + 0.65 * _larger(unique, other_unique) ** 2 + 0.1 * other_unique
     return coverage * keyness * shared / (shared + 0.5)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Link:
     """A join between two sides, on `pairs` of their columns. `trust` is the chance that it is no coincidence."""
 
@@ -88,6 +95,8 @@ class Link:
         """With `as_key`, what it would score if more columns made one side unique."""
         f = self.figures
         use = usefulness(f.containment, f.other_containment, as_key or f.uniqueness, f.other_uniqueness, f.shared)
+        owned = 1 if len(self.pairs) > 1 or as_key else max(c.ownership * c.uniqueness for c in self.pairs[0])
+        use *= UNOWNED + (1 - UNOWNED) * owned
         return float(self.trust * use * (1 - (1 - TWIN) * self.left.likeness(self.right) ** 2))
 
 
@@ -101,7 +110,10 @@ def link(left: KeyColumn, right: KeyColumn, judge: Judge, is_close: bool) -> Lin
         return None
     pointers = [(evidence.points_at(*ends, judge), ends) for ends in ((left, right), (right, left))]
     pointer, ends = max(pointers, key=lambda found: found[0].strength)
-    by_names = pointer.strength * (1 if is_close or pointer is evidence.CORRECTED else DISTANT)
+    by_names = pointer.strength
+    if not is_close and pointer is not evidence.CORRECTED:
+        # Two tables far apart that each number their own rows are likely to mean different rows.
+        by_names *= DISTANT / 2 if left.is_own_key and right.is_own_key else DISTANT
     trust = evidence.either(by_names, evidence.value_trust(left, right, common))
     reasons = [evidence.worded(pointer, *ends)] if pointer.strength else []
     if left.role is Role.PERIOD is right.role and trust < 0.6:

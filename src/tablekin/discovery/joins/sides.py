@@ -17,6 +17,7 @@ ESTIMATE_SLACK = 0.04
 FIRST_YEAR, LAST_YEAR = 1700, 2100
 LEADING_COLUMNS = 4
 PROSE_LENGTH = 48
+OWN_KEY, NEARLY_UNIQUE = 0.8, 0.95
 # Tables with this share of their column names in common are versions or parts of one.
 TWINS = 0.6
 _NUMBER, _DATE, _TEXT, _CODE = (KINDS.index(kind) for kind in (Kind.NUMBER, Kind.DATE, Kind.TEXT, Kind.CODE))
@@ -92,10 +93,11 @@ class Side:
 
     def likeness(self, other: "Side") -> float:
         """The share of column names that two tables have in common. Near 1, they are for stacking, not joining."""
-        return len(self._headers & other._headers) / len(self._headers | other._headers)
+        common = len(self.headers & other.headers)
+        return common / (len(self.headers) + len(other.headers) - common)
 
     @cached_property
-    def _headers(self) -> frozenset[str]:
+    def headers(self) -> frozenset[str]:
         return frozenset(map(str.casefold, self.profiled.headers))
 
 
@@ -140,6 +142,10 @@ class KeyColumn:
         if self is self.side.primary:
             return max(self.named_ownership, 0.4 if self.position else 0.5)
         return 0.8 * self.named_ownership
+
+    @property
+    def is_own_key(self) -> bool:
+        return self.is_unique and self.ownership >= OWN_KEY
 
     @cached_property
     def is_prose(self) -> bool:
