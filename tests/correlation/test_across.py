@@ -117,8 +117,14 @@ def test_copies_take_one_row_each(folder, write, rng, x):
 
 @pytest.mark.parametrize(
     ("mine", "other", "joins"),
-    [("rank", "rank", False), ("id", "id", False), ("", "", False), ("shop_id", "film_id", False)]
-    + [("shop_id", "ShopID", True), ("shop_id", "id", True)],
+    [
+        ("rank", "rank", False),
+        ("id", "id", False),
+        ("", "", False),
+        ("shop_id", "film_id", False),
+        ("shop_id", "ShopID", True),
+        ("shop_id", "id", True),
+    ],
 )
 def test_numbers_are_a_key_only_if_they_number_the_same_things(folder, write, rng, mine, other, joins):
     write("mine.csv", {mine: range(1, 51), "rent": np.sort(rng.normal(size=50))})
@@ -148,7 +154,7 @@ def test_the_sketches_choose_which_tables_to_read(folder, write, rng, monkeypatc
         write(f"{table}.csv", {"town": towns(900), "pay": x * (table == 17) + rng.normal(size=900)})
     lake, opened = tk.Lake(folder), []
     verified = search._Prospect.verified
-    monkeypatch.setattr(search._Prospect, "verified", lambda self: opened.append(self) or verified(self))
+    monkeypatch.setattr(search._Prospect, "verified", lambda *given: opened.append(given) or verified(*given))
     (row,) = lake.correlate(pl.DataFrame({"town": towns(900), "rent": x}), "rent")
     assert (row.other_table, len(opened)) == ("17.csv", 1)
 

@@ -16,8 +16,8 @@ from tablekin.reading.cells import as_text
 from tablekin.reading.styles import Spelling, Style, parse
 from tablekin.reading.table import RawTable
 
-# A sketch holds up to this many keys, and fewer in a table so wide that it would pass the number of means.
-MOST_KEYS, FEWEST_KEYS, MOST_MEANS, MOST_AMOUNTS = 256, 64, 8192, 256
+# A sketch holds up to this many keys for each column of its key, and fewer in a wide table.
+MOST_KEYS, FEWEST_KEYS, MOST_MEANS, MOST_AMOUNTS = 256, 64, 16_384, 256
 # Where its keys have more rows than this, their means are those of evenly spaced rows.
 MOST_ROWS = 1024
 THINNED_AT_ONCE = 16
@@ -45,15 +45,17 @@ class _Sample:
     share: float
 
 
-def _stacked(columns: Sequence[pl.Series]) -> pl.Series:
-    stacked = pl.Series(dtype=pl.String)
+def stacked(columns: Sequence[pl.Series]) -> pl.Series:
+    cells = pl.Series(dtype=pl.String)
     for column in columns:
-        stacked.append(as_text(column))
-    return stacked
+        cells.append(as_text(column))
+    return cells
 
 
 def _hashed(cells: pl.Series, spelling: Spelling) -> Array:
     """Each distinct cell is parsed and hashed once."""
+    if cells.is_empty():
+        return np.empty(0, np.uint64)
     codes = (cells.cast(pl.Categorical(pl.Categories.random())).to_physical() + 1).fill_null(0).to_numpy()
     examples = np.zeros(int(codes.max()) + 1, np.uint32)
     examples[codes] = np.arange(len(codes), dtype=np.uint32)
@@ -77,7 +79,7 @@ def key_hashes(tables: Sequence[Cast]) -> list[list[Array]]:
     parts: dict[tuple[int, int], Array] = {}
     for spelling, places in wanted.items():
         columns = [tables[number].frame.to_series(at) for number, at in places]
-        hashes = _hashed(_stacked(columns), spelling)
+        hashes = _hashed(stacked(columns), spelling)
         for (number, at), (start, end) in zip(places, pairwise(bounds_of([*map(len, columns)]).tolist()), strict=True):
             part = hashes[start:end]
             # The year 1999 is not the customer 1999.
@@ -92,8 +94,9 @@ def key_hashes(tables: Sequence[Cast]) -> list[list[Array]]:
     return [[whole(number, key) for key in table.roles.keys] for number, table in enumerate(tables)]
 
 
-def _size(table: Cast) -> int:
-    return max(FEWEST_KEYS, min(MOST_KEYS, MOST_MEANS // len(table.roles.amounts)))
+def _size(table: Cast, key: Key) -> int:
+    """Joins on two columns are sparser, so their sketches are twice as long."""
+    return max(FEWEST_KEYS, min(MOST_KEYS * len(key), MOST_MEANS // len(table.roles.amounts)))
 
 
 def _sample(hashes: Array, size: int) -> _Sample:
@@ -114,7 +117,10 @@ def _sample(hashes: Array, size: int) -> _Sample:
 
 def _samples(tables: Sequence[Cast]) -> list[list[_Sample]]:
     hashed = zip(tables, key_hashes(tables), strict=True)
-    return [[_sample(hashes, _size(table)) for hashes in keys] for table, keys in hashed]
+    return [
+        [_sample(hashes, _size(table, key)) for key, hashes in zip(table.roles.keys, keys, strict=True)]
+        for table, keys in hashed
+    ]
 
 
 def _used(samples: Sequence[_Sample], height: int) -> Array:
@@ -124,23 +130,30 @@ def _used(samples: Sequence[_Sample], height: int) -> Array:
     return used
 
 
+def numbers_of(cells: pl.Series, has_comma: Array) -> Array:
+    """The cells of amounts, as written; NaN where one is missing. Most are plain, and need no more than a cast."""
+    numbers = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    # Marks for a missing value are common, and are not worth a second reading.
+    unread = np.isnan(numbers) & cells.is_not_null().to_numpy() & ~has_comma
+    if unread.any():
+        unread[unread] = cells.filter(unread).str.contains("[0-9]").to_numpy()
+    for spelling, chosen in ((Spelling.DECIMAL_POINT, unread), (Spelling.DECIMAL_COMMA, has_comma)):
+        if chosen.any():
+            numbers[chosen] = parse(cells.filter(chosen).str.strip_chars(), spelling).to_numpy()
+    return numbers
+
+
 def _numbers(tables: Sequence[Cast], used: Sequence[Array]) -> list[Array]:
     """For each table, a row of numbers for each amount, with a column for each row that is used."""
     columns = [table.frame.to_series(at) for table in tables for at in table.roles.amounts]
     masks = [mask for table, mask in zip(tables, used, strict=True) for _ in table.roles.amounts]
-    cells = _stacked(columns).filter(np.concatenate([np.empty(0, bool), *masks]))
+    cells = stacked(columns).filter(np.concatenate([np.empty(0, bool), *masks]))
     shapes = [(len(table.roles.amounts), int(np.count_nonzero(mask))) for table, mask in zip(tables, used, strict=True)]
     has_comma = np.repeat(
         np.array([t.spellings[at] is Spelling.DECIMAL_COMMA for t in tables for at in t.roles.amounts], bool),
         np.repeat([height for _, height in shapes], [width for width, _ in shapes]),
     )
-    numbers = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    # Marks for a missing value are common, and are not worth a second reading.
-    unread = np.isnan(numbers) & cells.is_not_null().to_numpy() & ~has_comma
-    unread[unread] = cells.filter(unread).str.contains("[0-9]").to_numpy()
-    for spelling, chosen in ((Spelling.DECIMAL_POINT, unread), (Spelling.DECIMAL_COMMA, has_comma)):
-        if chosen.any():
-            numbers[chosen] = parse(cells.filter(chosen).str.strip_chars(), spelling).to_numpy()
+    numbers = numbers_of(cells, has_comma)
     ends = pairwise(bounds_of([width * height for width, height in shapes]).tolist())
     return [numbers[start:end].reshape(shape) for (start, end), shape in zip(ends, shapes, strict=True)]
 
@@ -222,8 +235,10 @@ class PieceSketcher:
         table = self._united()
         # The rows that were dropped had larger hashes, so the largest one kept tells the share.
         samples = [
-            replace(sample, share=float(sample.hashes[-1]) / 2**64) if len(sample.hashes) == _size(table) else sample
-            for sample in _samples([table])[0]
+            replace(sample, share=float(sample.hashes[-1]) / 2**64)
+            if len(sample.hashes) == _size(table, key)
+            else sample
+            for key, sample in zip(table.roles.keys, _samples([table])[0], strict=True)
         ]
         return _sketched([table], [samples], [profiles.columns.quantiles])
 

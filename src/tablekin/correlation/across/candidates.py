@@ -1,6 +1,6 @@
 """A pair of columns on its real join: its value, its tests, and what kind of finding it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from tablekin.correlation.across.sides import Joined
 from tablekin.correlation.across.statistics import ranks
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.findings import FEWEST_ROWS
-from tablekin.correlation.pairs import Floats, Pairs, Whole
+from tablekin.correlation.pairs import Flags, Floats, Pairs, Whole
 from tablekin.correlation.planning import MEASURES
 from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks
 from tablekin.correlation.rows import Method
@@ -24,6 +24,7 @@ SAME_SHARE = 0.8
 # So are two of one name that correlate this well: one source, rounded or revised.
 SAME_SOURCE = 0.999
 WEAK_RANKS = 0.5
+SCREENING_ERROR = 1e-6
 
 
 def _agree(x: Floats, y: Floats, are_namesakes: bool) -> bool:
@@ -122,14 +123,26 @@ class Candidate:
         return _agree(self.y[here], other.y[there], self.right.casefold() == other.right.casefold())
 
 
-def candidates_of(
-    join: Joined, lefts: Sequence[str], rights: Sequence[str], table: str, other_key: tuple[str, ...], method: Method
-) -> Iterator[Candidate]:
-    """The pairs that share enough keys, and that vary on them."""
-    for left, x in zip(lefts, join.mine.values[:, join.places], strict=True):
+def _sizes(x: Floats, others: Floats, is_shared: Flags) -> Floats:
+    """The size of Pearson's coefficient of `x` with each of the others; NaN where either is constant."""
+    firsts, rows = is_shared.argmax(axis=1), is_shared.sum(axis=1)
+    with np.errstate(all="ignore"):
+        # Measured from its first shared value, a constant is exactly 0.
+        a = np.where(is_shared, x - x[firsts, None], 0)
+        b = np.where(is_shared, others - others[np.arange(len(others)), firsts, None], 0)
+        a, b = (part / np.abs(part).max(axis=1, keepdims=True) for part in (a, b))
+        ab, aa, bb = (np.einsum("ij,ij->i", u, v) - u.sum(1) * v.sum(1) / rows for u, v in ((a, b), (a, a), (b, b)))
+        return np.asarray(np.abs(ab) / np.sqrt(aa * bb))
+
+
+def pairs_of(join: Joined, floor: float) -> Iterator[tuple[int, int, tuple[Whole, Floats, Floats] | None]]:
+    """The positions of the pairs that share enough keys and vary on them, with the rows of those near the `floor`."""
+    for left, x in enumerate(join.mine.values[:, join.places] if len(join.places) >= FEWEST_ROWS else ()):
         is_shared = ~np.isnan(join.values) & ~np.isnan(x)
-        for at in np.flatnonzero(is_shared.sum(axis=1) >= FEWEST_ROWS).tolist():
-            rows = np.flatnonzero(is_shared[at])
-            pair = x[rows], join.values[at, rows]
-            if all(values.min() < values.max() for values in pair):
-                yield Candidate(left, rights[at], table, other_key, join, method, join.places[rows], *pair)
+        sizes = _sizes(x, join.values, is_shared)
+        for right in np.flatnonzero((is_shared.sum(axis=1) >= FEWEST_ROWS) & ~np.isnan(sizes)).tolist():
+            if sizes[right] < floor - SCREENING_ERROR:
+                yield left, right, None
+            else:
+                rows = np.flatnonzero(is_shared[right])
+                yield left, right, (join.places[rows], x[rows], join.values[right, rows])

@@ -1,7 +1,7 @@
 """Estimate, from the index alone, how strongly each amount of the lake could move with the user's."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 
 import numpy as np
@@ -22,8 +22,12 @@ FEWEST_SAMPLED = 3
 # In Fisher's z: the spread of coefficients in a lake, and the error that even a whole sketch has, from its rounding
 # and from means of some of the rows.
 PRIOR_SPREAD, SKETCH_ERROR = 1.0, 0.05
-# How many standard errors a pair is given the benefit of.
-OPTIMISM = 1.5
+# How many standard errors a pair is given the benefit of, up to a limit: a lake has many tiny samples.
+OPTIMISM, MOST_BENEFIT = 1.5, 0.3
+# How far the variance that a sample missed is taken to lie in the join, and the most that is believed.
+HIDDEN_WEIGHT, MOST_HIDDEN = 1.0, 100.0
+# How far an estimate by a label and a time moves up to that by the label, if it has this many labels.
+RAISING, GUIDED_LABELS = 0.7, 3
 # The likeness within labels that is assumed of the other column.
 USUAL_LIKENESS = 0.8
 # Pairs that only drift together are listed last, so they are read last.
@@ -34,7 +38,8 @@ TREND_HANDICAP = 100.0
 class Estimates(Rows):
     """A row for each pair of the user's amount `left` and another table's amount `right`, by each way to join them.
 
-    `side` is a position among the user's keys, and `sketch` among the table's sketches. In Fisher's z, `reach` is the
+    `sides` are positions among the user's keys, and `sketches` among the table's sketches. In Fisher's z, `reach` is
+    the
     size that the pair will have if its sample understated it, and its hope is the strength that it would then have.
     """
 
@@ -44,6 +49,8 @@ class Estimates(Rows):
     left: Array
     right: Array
     sampled: Array
+    shares: Array
+    labels: Array
     values: Array
     reach: Array
     hopes: Array
@@ -73,30 +80,42 @@ def _ranked(values: Floats, pairs: Array) -> Floats:
 def _reach(values: Floats, sampled: Array, shares: Floats, method: Method) -> Floats:
     error = (1 - shares) * error_of(sampled.astype(float), method) ** 2 + SKETCH_ERROR**2
     trust = PRIOR_SPREAD**2 / (PRIOR_SPREAD**2 + error)
-    return np.asarray(np.abs(fisher(values)) * trust + OPTIMISM * np.sqrt(error * trust))
+    return np.asarray(np.abs(fisher(values)) * trust + np.minimum(OPTIMISM * np.sqrt(error * trust), MOST_BENEFIT))
+
+
+def _hidden(whole: Floats, sample: Floats, pairs: Array, shares: Floats) -> Floats:
+    """What Fisher's z would gain from extreme rows of the user's, such as `World`, that a sample has missed."""
+    rows, sample = np.maximum(np.bincount(pairs, minlength=len(shares)), 1), sample - whole.mean()
+    mean, square = (np.bincount(pairs, part, len(shares)) / rows for part in (sample, sample * sample))
+    ratio = whole.var() / np.maximum(square - mean * mean, 1e-300)
+    return np.asarray(HIDDEN_WEIGHT * np.log(np.clip(ratio, 1, MOST_HIDDEN)) / 2 * (shares < 1))
 
 
 def _judged(
     mine: Keyed, x: Floats, places: Array, y: Floats, pairs: Array, shares: Floats, method: Method
-) -> tuple[Floats, Array, Floats, Floats]:
-    """Each pair's coefficient, sampled rows, reach and hope. `places` says which of the user's keys each `y` belongs to."""
+) -> tuple[Floats, Array, Array, Floats, Floats]:
+    """Each pair's coefficient, sampled rows and labels, reach and hope. Each `y` has a place among the user's keys."""
     is_known = ~np.isnan(x)
     alike = likeness(x[is_known], mine.labels[is_known]) if mine.labels is not None and is_known.any() else 0
     if not is_known.all():
         kept = np.flatnonzero(is_known[places])
         places, y, pairs = places[kept], y[kept], pairs[kept]
-    x = (x / (np.nanmax(np.abs(x), initial=0) or 1))[places]
+    x = x / (np.nanmax(np.abs(x), initial=0) or 1)
+    hidden = _hidden(x[is_known], x[places], pairs, shares) if method is Method.PEARSON and len(pairs) else 0
+    x = x[places]
     if method is Method.SPEARMAN:
         x, y = _ranked(x, pairs), _ranked(y, pairs)
     values, sampled = _coefficients(x, y, pairs, len(shares))
     independent, is_trend = sampled / shares, np.zeros(len(shares), np.bool_)
+    labels = sampled
     if mine.labels is not None and len(pairs):
-        labels = mine.labels[places]
-        follows = np.append(False, (labels[1:] == labels[:-1]) & (pairs[1:] == pairs[:-1]))
+        owners = mine.labels[places]
+        follows = np.append(False, (owners[1:] == owners[:-1]) & (pairs[1:] == pairs[:-1]))
         starts = np.flatnonzero(~follows)
         sizes = np.diff(starts, append=len(pairs))
         others = np.bincount(pairs[starts], sizes * (sizes - 1), len(shares)) / np.maximum(sampled, 1) / shares
-        is_series = np.bincount(pairs[starts], minlength=len(shares)) == 1
+        labels = np.bincount(pairs[starts], minlength=len(shares))
+        is_series = labels == 1
         independent = independent / (1 + others * alike * USUAL_LIKENESS * ~is_series)
         if mine.times is not None:
             later = np.flatnonzero(follows & is_series[pairs])
@@ -105,10 +124,13 @@ def _judged(
             changes, steps = _coefficients(next(rates), next(rates), pairs[later], len(shares))
             drift = np.minimum(*(_coefficients(v[later], v[later - 1], pairs[later], len(shares))[0] for v in (x, y)))
             clarity = fisher(changes * np.sign(values)) * np.sqrt(np.maximum(steps / shares - 3, 0))
-            is_trend = (drift >= PERSISTENT) & (clarity < CLEAR_Z - 1)
+            # Most series drift, so a short sample does not get the benefit of the doubt.
+            is_short = is_series & (shares < 1) & (steps < FEWEST_ROWS)
+            is_trend = is_short | ((drift >= PERSISTENT) & (clarity < CLEAR_Z - 1))
     reach = _reach(values, sampled, shares, method)
+    reach += hidden * values**2
     hopes = reach - Z_95 * error_of(np.maximum(independent, 4), method) - TREND_HANDICAP * is_trend
-    return values, sampled, reach, hopes
+    return values, sampled, labels, reach, hopes
 
 
 def _of_sketches(
@@ -126,10 +148,11 @@ def _of_sketches(
     y, places, pairs = y[known], places[cells[known]], np.repeat(np.arange(len(which)), shared)[known]
     shares, own = sketches.shares.items[sketch].astype(float), sketch - sketches.sizes.bounds[tables[which]]
     for left, x in enumerate(mine.values):
-        values, sampled, reach, hopes = _judged(mine, x, places, y, pairs, shares, method)
+        values, sampled, labels, reach, hopes = _judged(mine, x, places, y, pairs, shares, method)
         kept = (sampled >= FEWEST_SAMPLED) & (sampled >= FEWEST_ROWS * shares)
         yield tuple(
-            a[kept] for a in (tables[which], own, np.full_like(own, left), right, sampled, values, reach, hopes)
+            a[kept]
+            for a in (tables[which], own, np.full_like(own, left), right, sampled, shares, labels, values, reach, hopes)
         )
 
 
@@ -155,3 +178,21 @@ def estimate(snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method
                 )
                 found += [Estimates(t + start, s, np.full_like(s, side), *rest) for t, s, *rest in parts]
     return Estimates.join(found)
+
+
+def guided(estimates: Estimates, sides: Sequence[Keyed]) -> Estimates:
+    """A sketch by country and year holds few of a table's rows, so that by country has a say in its estimates."""
+    keys, reach = [side.key for side in sides], estimates.reach.copy()
+    parts = estimates.tables, estimates.left, estimates.right
+    pairs = np.ravel_multi_index(parts, [part.max(initial=0) + 1 for part in parts])
+    for side, key in enumerate(keys):
+        if len(key) > 1 and key[:1] in keys:
+            fine = np.flatnonzero(
+                (estimates.sides == side) & (estimates.shares < 1) & (estimates.labels >= GUIDED_LABELS)
+            )
+            coarse = np.flatnonzero((estimates.sides == keys.index(key[:1])) & (estimates.sampled >= FEWEST_ROWS))
+            if len(coarse := coarse[np.argsort(pairs[coarse], kind="stable")]):
+                guides = coarse.take(pairs[coarse].searchsorted(pairs[fine]), mode="clip")
+                fine, guides = (rows[pairs[guides] == pairs[fine]] for rows in (fine, guides))
+                reach[fine] += RAISING * np.maximum(reach[guides] - reach[fine], 0)
+    return replace(estimates, reach=reach, hopes=estimates.hopes + reach - estimates.reach)

@@ -25,6 +25,7 @@ class Question:
     number: int | None
     lefts: list[str]
     sides: list[Keyed]
+    asked: int  # how many of the sides are to be joined; a further one only guides the shortlist
     method: Method
     aggregate: Aggregate
     has_given_key: bool
@@ -67,7 +68,10 @@ def ask(
         notes += (f"{label} has no column of varied amounts to correlate.",)
     elif not roles.keys:
         notes += (f"{label} has no key to join on: names, codes or times with {FEWEST_KEYS} values or more.",)
+    asked = len(roles.keys)
+    if key is not None and roles.keys[0][1:] and roles.keys[0][1] in roles.times:
+        roles = replace(roles, keys=[*roles.keys, roles.keys[0][:1]])
     spellings = [style.spelling for style in styles]
     sides = list(own_sides(raw, spellings, roles, aggregate)) if roles.amounts and roles.keys else []
     lefts = [table.headers[at] for at in roles.amounts]
-    return Question(table, holdings.number(given), lefts, sides, method, aggregate, key is not None, notes)
+    return Question(table, holdings.number(given), lefts, sides, asked, method, aggregate, key is not None, notes)

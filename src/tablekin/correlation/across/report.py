@@ -59,7 +59,7 @@ def notes_of(outcome: Outcome, question: Question, threshold: float) -> Iterator
             f"{outcome.read:,} in full (method {question.method}, threshold {threshold:g})."
         )
     elif question.sides:
-        keys = [" + ".join(question.names_of(side.key)) for side in question.sides]
+        keys = [" + ".join(question.names_of(side.key)) for side in question.sides[: question.asked]]
         yield f"No table with amounts joins on ten keys or more. The keys tried were {some(keys)}."
     if outcome.unread:
         yield f"{counted(outcome.unread, 'table')} left unread could hold more; max_tables says how many to read."

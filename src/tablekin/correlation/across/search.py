@@ -8,12 +8,13 @@ from heapq import heapify, heappop, heappush
 import numpy as np
 
 from tablekin.correlation.across import trust
-from tablekin.correlation.across.candidates import Candidate, candidates_of
-from tablekin.correlation.across.estimates import TREND_HANDICAP, Estimates, estimate
+from tablekin.correlation.across.candidates import Candidate, pairs_of
+from tablekin.correlation.across.estimates import TREND_HANDICAP, Estimates, estimate, guided
 from tablekin.correlation.across.question import Question
 from tablekin.correlation.across.rows import Aggregate
 from tablekin.correlation.across.selection import Finding, Selection
 from tablekin.correlation.across.sides import Keyed, joined_sides
+from tablekin.correlation.rows import Method
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import ReadError
 from tablekin.index.ragged import Array
@@ -70,7 +71,8 @@ class _Prospect:
         is_fit = trust.joins_on_time(table.columns[mine.key[0]], self._table.columns[key[0]], are_labelled)
         return [key] if is_fit or self._question.has_given_key else []
 
-    def verified(self) -> Iterator[Candidate]:
+    def verified(self, threshold: float) -> Iterator[Candidate | None]:
+        """One for each pair measured; None stands for a pair below the threshold."""
         raw, names, question = self._holdings.opened(self.number), self._table.headers, self._question
         if raw.head.columns != names:
             raise ReadError(f"Cannot use {self._table.name!r}: its columns have changed since it was indexed.")
@@ -81,8 +83,19 @@ class _Prospect:
         rights = [names[at] for at in amounts]
         for join in joined_sides(raw, spellings, amounts, self.joins, question.aggregate):
             key = tuple(names[at] for at in join.key)
-            found = candidates_of(join, question.lefts, rights, self._table.name, key, question.method)
-            yield from (c for c in found if c.right not in key and c.left not in question.names_of(join.mine.key))
+            own_key = question.names_of(join.mine.key)
+            for left, right, rows in pairs_of(join, threshold if question.method is Method.PEARSON else 0):
+                mine, other = question.lefts[left], rights[right]
+                if mine not in own_key and other not in key:
+                    yield Candidate(mine, other, self._table.name, key, join, question.method, *rows) if rows else None
+
+
+def _estimates(holdings: Holdings, question: Question, threshold: float) -> Estimates:
+    """Pairs that cannot reach the threshold have no hope, but still count as tried."""
+    estimates = estimate(holdings.snapshot, question.sides, question.number, question.method)
+    estimates = guided(estimates, question.sides).take(np.flatnonzero(estimates.sides < question.asked))
+    is_weak = (np.tanh(estimates.reach + REACH_SLACK) < threshold) & (question.aggregate is Aggregate.MEAN)
+    return replace(estimates, hopes=np.where(is_weak, -np.inf, estimates.hopes))
 
 
 def _by_table(estimates: Estimates) -> tuple[Array, Array]:
@@ -101,10 +114,7 @@ def _bar(findings: Sequence[Finding], question: Question, k: int, threshold: flo
 
 
 def search(holdings: Holdings, judge: Judge, question: Question, k: int, threshold: float, most_read: int) -> Outcome:
-    estimates = estimate(holdings.snapshot, question.sides, question.number, question.method)
-    if question.aggregate is Aggregate.MEAN:
-        is_weak = np.tanh(estimates.reach + REACH_SLACK) < threshold
-        estimates = replace(estimates, hopes=np.where(is_weak, -np.inf, estimates.hopes))
+    estimates = _estimates(holdings, question, threshold)
     order, bounds = _by_table(estimates)
     outcome, selection = Outcome(tests=len(order), joinable=len(bounds) - 1), Selection(k, threshold)
     hopes = estimates.hopes[order[bounds[:-1]]]
@@ -133,13 +143,13 @@ def search(holdings: Holdings, judge: Judge, question: Question, k: int, thresho
             outcome.twins += 1
             continue
         try:
-            candidates = list(prospect.verified())
+            candidates = list(prospect.verified(threshold))
         except ReadError as error:
             outcome.unreadable.append(str(error))
             continue
         outcome.read += 1
         outcome.tests += len(candidates) - len(prospect.rows)
-        selection.add(candidates)
+        selection.add(filter(None, candidates))
         if outcome.read % READ_AT_ONCE == 0:
             bar = _bar(selection.findings(outcome.tests), question, k, threshold)
     outcome.findings = selection.findings(outcome.tests)

@@ -13,7 +13,7 @@ from tablekin.discovery.joins.normal import joined_key, normal_key
 from tablekin.index.ragged import Array
 from tablekin.index.roles import Key, Roles
 from tablekin.index.sketches import short
-from tablekin.index.sketching import Cast, key_hashes
+from tablekin.index.sketching import Cast, key_hashes, numbers_of, stacked
 from tablekin.reading.cells import as_text
 from tablekin.reading.styles import Spelling, parse
 from tablekin.reading.table import RawTable
@@ -58,19 +58,20 @@ def _parsed(frame: pl.DataFrame, at: int, spellings: Sequence[Spelling]) -> pl.S
     return parse(as_text(frame.to_series(at)).str.strip_chars(), spellings[at])
 
 
-def _normal(parsed: pl.Series) -> pl.Series:
-    # Whole numbers are far quicker to spell than floats, and have the same normal form.
-    whole = parsed.cast(pl.Int32, strict=False) if parsed.dtype.is_float() else parsed
-    return normal_key(whole if whole.eq_missing(parsed).all() else parsed)
+def _normal(frame: pl.DataFrame, at: int, spellings: Sequence[Spelling]) -> pl.Series:
+    cells = as_text(frame.to_series(at))
+    # Plain whole numbers, such as years, are far quicker to read and to spell than floats.
+    whole = cells.cast(pl.Int32, strict=False) if spellings[at] is Spelling.DECIMAL_POINT else None
+    is_plain = whole is not None and whole.null_count() == cells.null_count()
+    return normal_key(whole if whole is not None and is_plain else _parsed(frame, at, spellings))
 
 
 def _numbers(frame: pl.DataFrame, amounts: Sequence[int], spellings: Sequence[Spelling]) -> Floats:
     """A row for each amount. Infinite values count as missing."""
-    numbers = np.empty((len(amounts), frame.height))
-    for spelling in {spellings[at] for at in amounts}:
-        rows = [row for row, at in enumerate(amounts) if spellings[at] is spelling]
-        cells = pl.concat([as_text(frame.to_series(amounts[row])) for row in rows], rechunk=True)
-        numbers[rows] = parse(cells.str.strip_chars(), spelling).cast(pl.Float64).to_numpy().reshape(len(rows), -1)
+    if any(spellings[at] is Spelling.TRUTH for at in amounts):
+        return np.array([_parsed(frame, at, spellings).cast(pl.Float64).to_numpy() for at in amounts])
+    has_comma = np.repeat([spellings[at] is Spelling.DECIMAL_COMMA for at in amounts], frame.height)
+    numbers = numbers_of(stacked([frame.to_series(at) for at in amounts]), has_comma).reshape(len(amounts), -1)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
@@ -105,7 +106,7 @@ def own_sides(raw: RawTable, spellings: list[Spelling], roles: Roles, aggregate:
     held = Roles(keys, [used.index(at) for at in roles.times if at in used], [*map(used.index, roles.amounts)])
     numbers = _numbers(frame, held.amounts, spellings)
     parsed = {at: _parsed(frame, at, spellings) for key in keys for at in key}
-    normal = {at: _normal(column) for at, column in parsed.items()}
+    normal = {at: _normal(frame, at, spellings) for at in parsed}
     (hashed,) = key_hashes([Cast(frame, spellings, held)])
     for given, key, hashes in zip(roles.keys, keys, hashed, strict=True):
         texts = joined_key([normal[at] for at in key])
@@ -136,7 +137,7 @@ def joined_sides(
     places: list[list[Array]] = [[] for _ in joins]
     numbers: list[list[Floats]] = [[] for _ in joins]
     for piece in raw.pieces():
-        normal = {at: _normal(_parsed(piece, at, spellings)) for at in {at for _, key in joins for at in key}}
+        normal = {at: _normal(piece, at, spellings) for at in {at for _, key in joins for at in key}}
         found = [mine.places_of([normal[at] for at in key]).to_numpy().astype(float) for mine, key in joins]
         read = _numbers(piece, amounts, spellings)
         for join, reached in enumerate(found):
