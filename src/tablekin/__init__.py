@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tablekin.advising import advise
     from tablekin.api import match, read, relate
     from tablekin.correlating import correlate
+    from tablekin.correlation.across.rows import JoinedCorrelation
     from tablekin.correlation.advice.rows import Advice
     from tablekin.correlation.prediction.ranking import Prediction
     from tablekin.correlation.rows import Correlation
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from tablekin.views.correlations import Correlations
     from tablekin.views.results import Explanation, Results
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Advice",
     "ColumnRef",
@@ -43,6 +44,7 @@ __all__ = [
     "Figure",
     "Hit",
     "IndexedTable",
+    "JoinedCorrelation",
     "Kind",
     "Lake",
     "Match",
@@ -75,6 +77,7 @@ _HOMES = {
     "advising": ("advise",),
     "api": ("match", "read", "relate"),
     "correlating": ("correlate",),
+    "correlation.across.rows": ("JoinedCorrelation",),
     "correlation.advice.rows": ("Advice",),
     "correlation.prediction.ranking": ("Prediction",),
     "correlation.rows": ("Correlation",),
