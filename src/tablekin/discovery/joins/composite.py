@@ -75,7 +75,7 @@ def extended(reader: KeyReader, first: Link, parts: Sequence[Link]) -> Link | No
         fitting = []
         for more in filter(lambda more: _could_be_unique([first, *more]), combinations(parts, length)):
             chosen = sorted((first, *more), key=lambda part: part.pairs[0][0].position)
-            figures = measure(reader, [part.pairs[0] for part in chosen], explain=False)
+            figures = measure(reader, [part.pairs[0] for part in chosen])
             unique = max(figures.uniqueness, figures.other_uniqueness)
             if figures.is_enough and unique >= NEARLY_UNIQUE:
                 fitting.append((unique * max(figures.containment, figures.other_containment), chosen))

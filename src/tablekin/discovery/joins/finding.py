@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from tablekin.discovery.joins import composite
 from tablekin.discovery.joins.lookup import Lookup
-from tablekin.discovery.joins.measuring import KeyReader, measure
+from tablekin.discovery.joins.measuring import KeyReader, measure, respellings, unmatched
 from tablekin.discovery.joins.rows import Cardinality, Join, Status, key_name
 from tablekin.discovery.joins.scoring import COINCIDENCE, LOOKALIKE, REPEAT, Link, link
 from tablekin.discovery.joins.shortlist import shortlist
 from tablekin.discovery.joins.sides import KeyColumn, Role, Side
 from tablekin.errors import ReadError
-from tablekin.relations.algebra import EQUIVALENT
-from tablekin.relations.context import compare_tables
+from tablekin.relations.algebra import EQUIVALENT, INDEPENDENT, Relation
+from tablekin.relations.context import Context, compare_tables
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 
@@ -57,14 +57,14 @@ class Finder:
     reader: KeyReader | None = None
     coincidences: set[str] = field(default_factory=set)
     unread: dict[str, str] = field(default_factory=dict)
+    _contexts: dict[tuple[Side, Side], Context] = field(default_factory=dict)
 
     def links(
         self, side: Side, count: int, columns: Sequence[KeyColumn] = (), among: Sequence[int] | None = None
     ) -> list[Link]:
         """Joins on one column, by the profiles. Coincidences are left out unless the column was chosen."""
-        wanted = [column for column in columns or side.columns if column.distinct > (not columns)]
         links = []
-        for column, number in shortlist(self.lookup, side, wanted, count, among):
+        for column, number in shortlist(self.lookup, side, columns, count, among):
             other = self.lookup.column(number)
             found = link(column, other, self.judge, self.lookup.are_close(side, other.side))
             if found and (columns or _is_telling(found)):
@@ -128,10 +128,19 @@ class Finder:
         estimates = [composite.estimated(parts) for parts in keys.values()]
         return [exact for found in estimates for exact in self._exact({found: ()})] if self.reader else estimates
 
+    def _relation(self, found: Link) -> Relation:
+        """Of a longer key, that of its first part that is not equivalent."""
+        sides = found.left, found.right
+        if sides not in self._contexts:
+            self._contexts[sides] = compare_tables(found.left.profiled, found.right.profiled)
+        inferred = (self.judge.infer(a.profile, b.profile, self._contexts[sides]).relation for a, b in found.pairs)
+        relation = next((relation for relation in inferred if relation is not EQUIVALENT), EQUIVALENT)
+        # Compared alone, `customer_id` and the `id` of `customers` have nothing in common.
+        return found.named_relation if found.named_relation and relation is INDEPENDENT else relation
+
     def row(self, score: float, found: Link) -> Join:
         figures, (columns, other_columns) = found.figures, found.names
-        context = compare_tables(found.left.profiled, found.right.profiled)
-        relations = [self.judge.infer(left.profile, right.profile, context).relation for left, right in found.pairs]
+        reader = self.reader if figures.status is Status.EXACT else None
         about = "" if figures.status is Status.EXACT else "about "
         steps = [*found.reasons, f"{about}{figures.shared:,} of {counted(figures.distinct, 'key')} found"]
         if found.left.likeness(found.right) > 0.8:
@@ -142,7 +151,7 @@ class Finder:
             found.right.name,
             key_name(other_columns),
             score,
-            next((relation for relation in relations if relation is not EQUIVALENT), EQUIVALENT),
+            self._relation(found),
             Cardinality.of(figures.uniqueness == 1, figures.other_uniqueness == 1),
             figures.containment,
             figures.other_containment,
@@ -155,8 +164,8 @@ class Finder:
             figures.matched_rows,
             found.left.rows,
             figures.status,
-            figures.unmatched,
-            (*steps, *figures.remarks),
+            unmatched(reader, found.pairs) if reader else (),
+            (*steps, *(respellings(reader, found.pairs) if reader else ())),
             columns,
             other_columns,
         )

@@ -43,7 +43,7 @@ def _namesakes(side: Side, key: Sequence[KeyColumn], judge: Judge) -> list[KeyCo
 
 def _checked(reader: KeyReader, columns: Sequence[KeyColumn], key: Sequence[KeyColumn]) -> list[Reference]:
     try:
-        figures = measure(reader, list(zip(columns, key, strict=True)), explain=False)
+        figures = measure(reader, list(zip(columns, key, strict=True)))
     except ReadError:
         return []
     if figures.other_uniqueness < 1 or figures.containment < CONTAINED:

@@ -139,5 +139,8 @@ def lookup_of(holdings: Holdings) -> Lookup:
 
 def side_of(holdings: Holdings, table: Any) -> tuple[Side, tuple[str, ...]]:
     """A table as a user gives it, with notes on how it was read."""
-    (profiled, notes), number = holdings.profile(table), holdings.number(table)
+    number = holdings.number(table)
+    if number is not None and holdings.snapshot.names[number] == str(table):
+        return lookup_of(holdings).side(number), ()
+    profiled, notes = holdings.profile(table)
     return Side(profiled) if number is None else lookup_of(holdings).side(number), notes

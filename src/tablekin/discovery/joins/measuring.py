@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -17,12 +18,17 @@ from tablekin.reading.table import Kind
 from tablekin.relations.wording import counted, listed, quoted
 
 EXAMPLES, INSPECTED = 3, 200
+Pairs = Sequence[tuple[KeyColumn, KeyColumn]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Cells:
     written: pl.Series
     normal: pl.Series
+
+    @cached_property
+    def spellings(self) -> pl.DataFrame:
+        return pl.DataFrame({"key": self.normal, "written": self.written}).drop_nulls().unique()
 
 
 @dataclass
@@ -32,6 +38,7 @@ class KeyReader:
     holdings: Holdings
     given: dict[Side, Any] = field(default_factory=dict)
     _cells: dict[tuple[Side | int, str], Cells] = field(default_factory=dict)
+    _tallies: dict[tuple[KeyColumn, ...], pl.DataFrame] = field(default_factory=dict)
 
     def cells(self, columns: Sequence[KeyColumn]) -> list[Cells]:
         """Of columns of one table."""
@@ -44,8 +51,16 @@ class KeyReader:
     def key(self, columns: Sequence[KeyColumn]) -> pl.Series:
         return joined_key([cells.normal for cells in self.cells(columns)]).alias("key")
 
+    def tally(self, columns: Sequence[KeyColumn]) -> pl.DataFrame:
+        """Each `key`, with its `count` and its first `row`."""
+        if (key := tuple(columns)) not in self._tallies:
+            groups = self.key(columns).to_frame().with_row_index("row").drop_nulls().group_by("key")
+            self._tallies[key] = groups.agg(pl.len().cast(pl.Int64).alias("count"), pl.col("row").min())
+        return self._tallies[key]
+
     def forget(self) -> None:
         self._cells.clear()
+        self._tallies.clear()
 
     def _read(self, side: Side, columns: Sequence[KeyColumn]) -> dict[str, Cells]:
         raw = self.holdings.open(self.given[side]) if side.number is None else self.holdings.opened(side.number)
@@ -72,43 +87,39 @@ def _difference(left: str, right: str, kind: Kind) -> str:
     return "the spelling of dates" if kind is Kind.DATE else "the spelling of numbers"
 
 
-def _spellings(cells: Cells) -> pl.DataFrame:
-    return pl.DataFrame({"key": cells.normal, "written": cells.written}).drop_nulls().unique()
-
-
 def _respelled(left: Cells, right: Cells, kind: Kind) -> list[str]:
     """Says which values a plain comparison of the cells would not have matched."""
-    own, other = _spellings(left), _spellings(right)
-    differing = own.join(other, "written", how="anti").join(other.group_by("key").min(), "key").sort("key", "written")
-    if differing.is_empty():
+    novel = left.spellings.join(right.spellings, "written", how="anti").join(right.spellings, "key")
+    if novel.is_empty():
         return []
+    differing = novel.sort("key", "written", "written_right")
     pairs = differing.head(INSPECTED).select("written", "written_right").rows()
     ways = listed(dict.fromkeys(_difference(cell, partner, kind) for cell, partner in pairs))
     example = " and ".join(f'"{cell[:28]}"' for cell in pairs[0])
     return [f"{counted(differing['key'].n_unique(), 'value')} matched only by ignoring {ways}, as in {example}"]
 
 
-def _tally(key: pl.Series) -> pl.DataFrame:
-    numbered = key.to_frame().with_row_index("row").drop_nulls()
-    return numbered.group_by("key").agg(pl.len().cast(pl.Int64).alias("count"), pl.col("row").min())
-
-
-def measure(reader: KeyReader, pairs: Sequence[tuple[KeyColumn, KeyColumn]], explain: bool = True) -> Figures:
-    """Missing keys match nothing. Without `explain`, there are no examples and no remarks."""
+def respellings(reader: KeyReader, pairs: Pairs) -> list[str]:
     lefts, rights = zip(*pairs, strict=True)
-    own, other = _tally(reader.key(lefts)), _tally(reader.key(rights))
-    both = own.join(other, "key", how="left")
-    matched = both.drop_nulls("count_right")
-    unmatched, remarks = [], []
-    if explain:
-        missed = both.filter(pl.col("count_right").is_null()).top_k(
-            EXAMPLES, by=["count", "row"], reverse=[False, True]
-        )
-        rows = missed.sort("count", "row", descending=[True, False])["row"]
-        unmatched = [" + ".join(cells.written[row].strip() for cells in reader.cells(lefts)) for row in rows]
-        for column, left, right in zip(lefts, reader.cells(lefts), reader.cells(rights), strict=True):
-            prefix = f"in {quoted(column.name)}, " * (len(pairs) > 1)
-            remarks += [prefix + remark for remark in _respelled(left, right, column.profile.kind)]
+    return [
+        f"in {quoted(column.name)}, " * (len(pairs) > 1) + remark
+        for column, left, right in zip(lefts, reader.cells(lefts), reader.cells(rights), strict=True)
+        for remark in _respelled(left, right, column.profile.kind)
+    ]
+
+
+def unmatched(reader: KeyReader, pairs: Pairs) -> tuple[str, ...]:
+    """The commonest keys that have no partner, as they are written."""
+    lefts, rights = zip(*pairs, strict=True)
+    missed = reader.tally(lefts).join(reader.tally(rights), "key", how="anti")
+    rows = missed.sort("count", "row", descending=[True, False])["row"].head(EXAMPLES)
+    return tuple(" + ".join(cells.written[row].strip() for cells in reader.cells(lefts)) for row in rows)
+
+
+def measure(reader: KeyReader, pairs: Pairs) -> Figures:
+    """Missing keys match nothing."""
+    own, other = (reader.tally(columns) for columns in zip(*pairs, strict=True))
+    matched = own.join(other, "key")
     return Figures(
         matched.height,
         own.height,
@@ -118,6 +129,4 @@ def measure(reader: KeyReader, pairs: Sequence[tuple[KeyColumn, KeyColumn]], exp
         int((matched["count"] * matched["count_right"]).sum()),
         int(matched["count"].sum()),
         Status.EXACT,
-        tuple(unmatched),
-        tuple(remarks),
     )

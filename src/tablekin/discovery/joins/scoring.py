@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tablekin.discovery.joins import evidence
+from tablekin.discovery.joins import evidence, naming
 from tablekin.discovery.joins.rows import Status
 from tablekin.discovery.joins.sides import NEARLY_UNIQUE, KeyColumn, Role, Side
+from tablekin.relations.algebra import BROADER, EQUIVALENT, NARROWER, Relation
 from tablekin.relations.judge import Judge
 
 # Of the side with fewer keys, a join must match this share.
@@ -17,11 +18,12 @@ REPEAT, LOOKALIKE, TWIN = 0.6, 0.85, 0.5
 UNOWNED = 0.85
 COINCIDENCE = 0.3
 DISTANT = 0.7
+_NAMED_RELATIONS = {naming.NAMES_TABLE: EQUIVALENT, naming.NAMES_ROLE: NARROWER, naming.ENDS_IN_TABLE: NARROWER}
 
 
 @dataclass(frozen=True, slots=True)
 class Figures:
-    """What a join does. `remarks` say how keys had to be matched."""
+    """What a join does."""
 
     shared: int
     distinct: int
@@ -31,8 +33,6 @@ class Figures:
     rows: int
     matched_rows: int
     status: Status
-    unmatched: tuple[str, ...] = ()
-    remarks: tuple[str, ...] = ()
 
     @classmethod
     def even(cls, shared: int, distinct: int, other_distinct: int, unique: float, other_unique: float) -> "Figures":
@@ -78,6 +78,8 @@ class Link:
     trust: float
     reasons: tuple[str, ...]
     figures: Figures
+    # What the names say, where one points at the other's table.
+    named_relation: Relation | None = None
 
     @property
     def left(self) -> Side:
@@ -120,4 +122,7 @@ def link(left: KeyColumn, right: KeyColumn, judge: Judge, is_close: bool) -> Lin
         reasons.append("only the period links them")
     elif trust < COINCIDENCE:
         reasons.append("unrelated columns often share such values, so this may be a coincidence")
-    return Link(((left, right),), max(trust, 0.01), tuple(reasons), figures)
+    relation = _NAMED_RELATIONS.get(pointer) if trust >= DISTANT else None
+    if relation is NARROWER and ends[0] is right:
+        relation = BROADER
+    return Link(((left, right),), max(trust, 0.01), tuple(reasons), figures, relation)

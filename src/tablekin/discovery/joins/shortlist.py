@@ -132,15 +132,16 @@ def _is_repeat(groups: Array) -> Array:
 
 
 def shortlist(
-    lookup: Lookup, side: Side, wanted: Sequence[KeyColumn], count: int, among: Sequence[int] | None = None
+    lookup: Lookup, side: Side, chosen: Sequence[KeyColumn], count: int, among: Sequence[int] | None = None
 ) -> list[tuple[KeyColumn, int]]:
-    """The `count` likeliest pairs of a wanted column and the number of a lake's, and all likely ones close by.
+    """The `count` likeliest pairs of a column and the number of a lake's, and all likely ones close by.
 
-    With `among`, only those tables count.
+    If no column is `chosen`, all that could be keys are tried. With `among`, only those tables count.
     """
+    wanted, is_chosen = [column for column in chosen or side.columns if column.distinct], bool(chosen)
     if not wanted or not len(lookup.owners):
         return []
-    probes = [_Probe.of(column, len(wanted) == 1) for column in wanted]
+    probes = [_Probe.of(column, is_chosen) for column in wanted]
     close = [table for table in lookup.neighbours(side) if among is None or table in among]
     pairs, counts = _sightings(lookup, probes, close)
     rows, columns = np.divmod(pairs, len(lookup.owners))
@@ -157,5 +158,5 @@ def shortlist(
     order = order[np.lexsort((columns[order], rows[order], lookup.ranks[tables[order]], -rough[order]))]
     is_later = _is_repeat(lookup.layouts[tables[order]]).astype(int) + _is_repeat(tables[order])
     order = order[np.argsort(-rough[order] * LOOKALIKE**is_later, kind="stable")]
-    chosen = [*order[:count], *(order[count:][np.isin(tables[order[count:]], close)] if close else ())]
-    return [(wanted[row], column) for row, column in zip(rows[chosen].tolist(), columns[chosen].tolist(), strict=True)]
+    best = [*order[:count], *(order[count:][np.isin(tables[order[count:]], close)] if close else ())]
+    return [(wanted[row], column) for row, column in zip(rows[best].tolist(), columns[best].tolist(), strict=True)]

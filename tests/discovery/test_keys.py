@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+import tablekin as tk
+from tablekin.discovery.joins.lookup import lookup_of
+from tablekin.discovery.joins.nominees import KEYS_A_COLUMN, nominate
+
+IDS, SOME = range(1, 13), [1, 2, 2, 3, 5, 5, 6, 8, 8, 9, 9, 9]
+STATES = ["Ohio", "Utah", "Iowa", "Texas", "Maine", "Idaho", "Nevada", "Oregon", "Kansas", "Alaska"]
+
+
+def edges(graph):
+    return {(r.table, r.column, r.key_table, r.key_column) for r in graph}
+
+
+@pytest.mark.parametrize(
+    ("column", "table", "key"),
+    [
+        ("customer_id", "customers", "id"),
+        ("CustomerID", "dim_customer", "CustomerID"),
+        ("Campus", "Campuses", "Id"),
+        ("host_city_id", "city", "City_ID"),
+        ("mID", "Movie", "mID"),
+        ("o_custkey", "customer", "c_custkey"),
+        ("company_id", "operate_company", "id"),
+    ],
+)
+def test_names_choose_among_counters(column, table, key, folder, write):
+    write(f"{table}.csv", {key: IDS, "weight": [0.5] * 12})
+    write("colours.csv", {"id": IDS, "hue": [0.5] * 12})
+    write("events.csv", {"id": IDS, column: SOME, "Rank": IDS, "guests": SOME[::-1], "number_of_colours": SOME})
+    (reference,) = graph = tk.Lake(folder).keys()
+    assert edges(graph) == {("events.csv", column, f"{table}.csv", key)}
+    assert (reference.containment, reference.cardinality, reference.status) == (1, "many-to-one", "exact")
+    assert "all its 7 values are in the key" in reference.reason
+
+
+def test_unusual_numbers_need_no_names(folder, write):
+    numbers = [1082, 1121, 1148, 1172, 1177, 1193, 1823, 2028, 2119, 2192, 2291, 2311]
+    write("faculty.csv", {"FacID": numbers, "pay": [0.5] * 12})
+    write("courses.csv", {"Instructor": [numbers[n] for n in SOME], "hours": SOME})
+    assert edges(tk.Lake(folder).keys()) == {("courses.csv", "Instructor", "faculty.csv", "FacID")}
+
+
+def test_one_to_one_points_at_the_owner(folder, write):
+    write("school_details.csv", {"School_ID": IDS, "motto": ["Onward"] * 12})
+    write("school.csv", {"School_ID": IDS, "size": [0.5] * 12})
+    assert edges(tk.Lake(folder).keys()) == {("school_details.csv", "School_ID", "school.csv", "School_ID")}
+
+
+def test_a_reference_stays_in_its_folder(folder, write):
+    for name in ("north", "south"):
+        write(f"{name}/customers.csv", {"id": IDS, "fee": [0.5] * 12})
+        write(f"{name}/orders.csv", {"customer_id": SOME, "paid": [0.5] * 12})
+    assert {(edge[0], edge[2]) for edge in edges(tk.Lake(folder).keys())} == {
+        (f"{name}/orders.csv", f"{name}/customers.csv") for name in ("north", "south")
+    }
+
+
+def test_copies_years_and_ranks_are_no_references(folder, write):
+    for name in ("polls_may", "polls_june"):
+        write(f"{name}.csv", {"state": STATES, "lead": [0.5] * 10})
+    for name in ("wheat", "films"):
+        write(f"{name}.csv", {"year": range(2000, 2012), "Rank": IDS, name: [0.5] * 12, f"{name} cost": [0.5] * 12})
+    assert tk.Lake(folder).keys() == []
+
+
+def test_many_tables_of_one_thing_share_one_key_and_few_pairs_are_weighed(folder, write):
+    for n in range(100):
+        write(f"survey{n}.csv", {"state": STATES, f"answer {n}": [0.5] * 10})
+    write("states.csv", {"name": STATES, "area": [0.5] * 10})
+    lake = tk.Lake(folder)
+    assert lake.keys().to_polars()["key_table"].to_list() == ["states.csv"] * 100
+    assert len(list(nominate(lookup_of(lake._current()), lake._judge()))) <= 101 * 2 * KEYS_A_COLUMN
+
+
+def test_a_key_of_two_columns(folder, write):
+    write("blocks.csv", {"floor_no": [1, 1, 2, 2, 3, 3], "wing_code": ["east", "west"] * 3, "beds": [0.5] * 6})
+    write("rooms.csv", {"size": [0.5] * 4, "floor_no": [1, 1, 2, 3], "wing_code": ["east", "east", "west", "west"]})
+    graph = tk.Lake(folder).keys()
+    assert edges(graph) == {("rooms.csv", name, "blocks.csv", name) for name in ("floor_no", "wing_code")}
+    assert {r.key_columns for r in graph} == {("floor_no", "wing_code")}
+    assert graph.to_mermaid().count("-->") == 1
+
+
+def test_corrections_add_and_remove_references(folder, write):
+    write("doctors.csv", {"id": IDS, "pay": [0.5] * 12})
+    write("visits.csv", {"doctor_id": SOME, "PCP": SOME})
+    lake = tk.Lake(folder)
+    assert [edge[1] for edge in edges(lake.keys())] == ["doctor_id"]
+    lake.correct(("visits.csv", "PCP"), ("doctors.csv", "id"), "narrower")
+    lake.reject(("visits.csv", "doctor_id"), ("doctors.csv", "id"))
+    assert [edge[1] for edge in edges(lake.keys())] == ["PCP"]
+
+
+def test_diagrams_keep_names_as_text(folder, write, run):
+    write("states.csv", {"state": STATES, "area": [0.5] * 10})
+    write("a&b.csv", {'x"]; <b>|\\': STATES[:9] * 2})
+    assert run(f"tablekin keys {folder} --format mermaid")[1].splitlines() == [
+        "flowchart LR",
+        '    t0["a#38;b.csv"]',
+        '    t1["states.csv"]',
+        '    t0 -->|"x#34;#93;#59; #60;b#62;#124;#92; → state"| t1',
+    ]
+    assert r't0 -> t1 [label="x\"]; <b>|\\ → state"];' in run(f"tablekin keys {folder} --format dot")[1]
+    assert json.loads(run(f"tablekin keys {folder} --format json")[1]) == tk.Lake(folder).keys().to_dicts()
+
+
+def test_the_threshold(example_lake):
+    assert len(example_lake.keys(threshold=1)) < len(example_lake.keys()) <= len(example_lake.keys(threshold=0))
+    with pytest.raises(tk.UsageError, match="from 0 to 1"):
+        example_lake.keys(threshold=50)
