@@ -115,11 +115,12 @@ def comparable(value: object) -> object:
         return str(value)
 
 
-def score(case: Case, result: pl.DataFrame, given: int) -> tuple[int, int, int]:
-    """The cells to restore, those restored, and those that are wrong."""
+def score(case: Case, result: pl.DataFrame, given: int) -> tuple[int, int, int, int]:
+    """The cells to restore, those restored, those that are wrong, and those of them in rows with another key."""
     at = [case.values.columns.index(name) for name in case.key]
     truth, made = ([tuple(map(comparable, row)) for row in frame.iter_rows()] for frame in (case.values, result))
     waiting = {tuple(row[i] for i in at): row for row in truth}
+    own_keys, foreign = set(waiting), 0
     for row in made[:given]:
         waiting.pop(tuple(row[i] for i in at), None)
     wanted, restored, wrong = sum(cell is not None for row in waiting.values() for cell in row), 0, 0
@@ -127,7 +128,8 @@ def score(case: Case, result: pl.DataFrame, given: int) -> tuple[int, int, int]:
         true = waiting.pop(tuple(row[i] for i in at), [None] * len(row))
         right = sum(cell is not None and cell == other for cell, other in zip(row, true, strict=True))
         restored, wrong = restored + right, wrong + sum(cell is not None for cell in row) - right
-    return wanted, restored, wrong
+        foreign += 0 if tuple(row[i] for i in at) in own_keys else sum(cell is not None for cell in row)
+    return wanted, restored, wrong, foreign
 
 
 def target_of(case: Case, given: int) -> pl.DataFrame | list[str]:
@@ -135,15 +137,20 @@ def target_of(case: Case, given: int) -> pl.DataFrame | list[str]:
     return case.values[rows] if given else case.values.columns
 
 
-def summarise(what: str, scores: list[tuple[int, int, int]]) -> None:
-    wanted, restored, wrong = map(sum, zip(*scores, strict=True))
-    by_table = [(r / n, w / max(r + w, 1)) for n, r, w in scores]
+def summarise(what: str, scores: list[tuple[int, int, int, int]]) -> None:
+    wanted, restored, wrong, foreign = map(sum, zip(*scores, strict=True))
+    by_table = [(r / n, w / max(r + w, 1)) for n, r, w, _ in scores]
     means = [statistics.mean(shares) for shares in zip(*by_table, strict=True)]
     good = sum(r >= 0.9 and w < 0.01 for r, w in by_table)
     report(
         f"{what} ({len(scores)} tables)",
         f"{restored / wanted:.1%} restored, {wrong / max(restored + wrong, 1):.2%} wrong",
         f"mean by table {means[0]:.1%}, {means[1]:.2%}; {good} tables with 90% and under 1%",
+    )
+    report(
+        "    counting only rows with a key of the table",
+        f"{1 - restored / max(restored + wrong - foreign, 1):.2%} wrong",
+        "",
     )
 
 

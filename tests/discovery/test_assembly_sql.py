@@ -101,6 +101,7 @@ def test_hostile_names_stay_names(folder, write):
     }
     write("a'\"; --.csv", {name: columns[name] for name in HOSTILE[:7]})
     write("b.csv", {name: columns[name] for name in HOSTILE[:1] + HOSTILE[7:]})
+    (folder / "tablekin.toml").write_text('separator = ","\nheader_row = 1')
     result = tk.Lake(folder).assemble(HOSTILE)
     assert result.frame.to_dict(as_series=False) == columns
     assert_same(result)

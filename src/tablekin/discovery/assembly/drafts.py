@@ -1,5 +1,6 @@
 """The result so far, as the planner tries its steps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,7 +21,7 @@ PROFILED_ROWS = 20_000
 # So few columns, such as a country and a year, are those of many kinds of row.
 BARE_COLUMNS = 2
 # The share of the columns that a table's rows must get: less for one that has no columns but the target's.
-FULLNESS, PURE_FULLNESS = 0.85, 0.5
+FULLNESS, PURE_FULLNESS = 0.85, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +49,11 @@ class Draft:
         return [name for name, column in self.columns.items() if column.has_nulls() or not len(column)]
 
     @cached_property
-    def profiled(self) -> ProfiledTable:
-        """The values gathered so far say more about the target than its own few rows, or its names alone."""
-        return self.profile_of(list(self.columns)) if self.taken else self.target
+    def sight(self) -> tuple[bool, ...]:
+        """Drafts with values in the same columns pair with a table alike."""
+        return (self.height > self.given, *(column.count() > 0 for column in self.columns.values()))
 
-    def profile_of(self, names: list[str]) -> ProfiledTable:
+    def profile_of(self, names: Sequence[str]) -> ProfiledTable:
         every = self.height // PROFILED_ROWS + 1
         frame = pl.DataFrame([self.columns[name].gather_every(every).alias(name) for name in names])
         profiles, _ = profile([RawTable(self.target.name, frame)])
@@ -63,6 +64,9 @@ class Draft:
             self._hashes[name] = hashed(self.columns[name])
         return self._hashes[name]
 
+    def has_source(self, name: str) -> bool:
+        return any(name in step.columns for step, _ in self.taken)
+
     def coverage(self, name: str) -> float:
         return self.columns[name].count() / max(self.height, 1)
 
@@ -71,8 +75,8 @@ class Draft:
         """The column that says what a row is."""
         if self.given and self.target.subject_column:
             return self.target.subject_column.name
-        firsts = (name for name, column in self.columns.items() if column.head(self.given or self.ends[0]).count())
-        return next(firsts, None) if self.height else None
+        given = (name for name, column in self.columns.items() if column.head(self.given).count())
+        return next(given if self.given or not self.taken else iter(self.taken[0][0].columns), None)
 
     def strays(self) -> dict[str, str]:
         """The tables whose rows stayed much emptier than the others, as rows of another kind do, and what they lack."""
@@ -83,12 +87,13 @@ class Draft:
         ]
         sourced = {name for step, _ in self.taken for name in step.columns if self.coverage(name)}
         strays = {}
-        for offer, names in blocks[not self.given :]:
+        for offer, names in blocks:
             is_part = offer.is_pure and len(offer.pairs) > BARE_COLUMNS
             lacks_anchor = self.anchor not in names
+            names |= offer.pairs.keys() & sourced
             if lacks_anchor or len(names) < (PURE_FULLNESS if is_part else FULLNESS) * len(sourced):
-                lacking = [name for name in self.columns if name in sourced - names or name == self.anchor]
-                strays[offer.table.name] = lacking[0] if lacks_anchor else next(n for n in lacking if n not in names)
+                lacking = (name for name in self.columns if name in sourced - names)
+                strays[offer.table.name] = str(self.anchor) if lacks_anchor else next(lacking)
         return strays
 
     def after(self, step: Step, offer: Offer, table: Ingredient) -> "Draft | None":

@@ -118,7 +118,7 @@ class Linker:
 
         def tells_apart(name: str) -> bool:
             pair, (compared, same) = self.offer.pairs[name], link.checks[name]
-            if not pair.is_sure or same == compared:
+            if not pair.is_sure or same == compared or compared < FEW_ROWS * len(link.rows):
                 return False
             if _is_period(pair) or pair.source.distinct == 1:
                 return same < PROOF * compared or repeats
@@ -150,7 +150,7 @@ class Linker:
         if link.role is Role.LABEL and link.share >= MOST_ROWS:
             return True
         if link.role is Role.LABEL:
-            return not against or len(against) < len(link.agreeing)
+            return len(against) < len(link.agreeing) or (not against and link.share >= FEW_ROWS)
         return not against and (bool(link.agreeing) or link.share >= MOST_ROWS)
 
     def best(self) -> Link | None:

@@ -10,6 +10,8 @@ from tablekin.discovery.alignment import TRIED_CONTAINMENT, TRIED_PARTNERS, TRIE
 from tablekin.discovery.assembly.namesakes import Likeness, namesakes
 from tablekin.discovery.similarity import combine, gather_evidence
 from tablekin.discovery.steering import steer
+from tablekin.language import glossary, phrases
+from tablekin.reading.table import Kind
 from tablekin.relations.algebra import EQUIVALENT, NARROWER, Relation
 from tablekin.relations.columns import Column, ProfiledTable
 from tablekin.relations.context import compare_tables
@@ -62,6 +64,12 @@ class Offer:
         return self.own_share >= PURE_SHARE
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it has only a label and a year or the like, as many kinds of row do."""
+        others = [pair.source for pair in self.pairs.values() if not pair.source.is_commonplace]
+        return len(others) < min(2, len(self.pairs)) and all(column.kind is not Kind.NUMBER for column in others)
+
+    @property
     def evidence(self) -> float:
         """More columns, surer pairs and fewer columns left over all count."""
         weights = (p.strength * (COMMONPLACE_WEIGHT if p.source.is_commonplace else 1) for p in self.pairs.values())
@@ -98,6 +106,11 @@ def _strength(left: Column, right: Column, relation: Relation, judge: Judge) -> 
     return SYNONYM if names and names.relation is EQUIVALENT else LIKELY
 
 
+def _is_bare(left: Column, right: Column) -> bool:
+    """Whether a column's name is only a word such as `rank`, which its table completes, and not the target's own."""
+    return left.name.casefold() != right.name.casefold() and phrases.parse(right.name).keys <= glossary.DEPENDENT
+
+
 def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer:
     """Only columns that are equivalent to the target's, or narrower, are paired."""
     columns = target.profiles.columns, table.profiles.columns
@@ -105,7 +118,9 @@ def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer
     similarity = combine(evidence, *columns)
     steer(similarity, target, table.profiles, [table.address], judge.corrections)
     context, named = cache(lambda: compare_tables(target, table)), namesakes(target, table)
-    claimed = {right for right, likeness in named.values() if likeness is Likeness.SAME}
+    claimed = {
+        right for left, (right, likeness) in named.items() if likeness is Likeness.SAME and not _is_bare(left, right)
+    }
     options, doubted = [], []
     for left, similar in zip(target.columns, similarity, strict=True):
         namesake, likeness = named.get(left, (None, Likeness.WITHIN))
@@ -123,7 +138,10 @@ def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer
             relation, by_name = found.relation.converse, _NAME_STRENGTHS[likeness] * (right is namesake)
             if relation in FILLING:
                 strength = max(_strength(left, right, relation, judge), by_name * (likeness is not Likeness.WITHIN))
-                options.append((float(similar[at]), Pair(left, right, relation, found.steps, strength)))
+                # `Employability Rank` has a better claim than `Ranking` to the `Rank` of a table about employability.
+                has_claim = found.is_implied and relation is EQUIVALENT and any(right is r for r, _ in named.values())
+                strength = max(strength, NAMESAKE * has_claim)
+                options.append((float(similar[at]) + has_claim, Pair(left, right, relation, found.steps, strength)))
             is_clash = likeness is not Likeness.SAME and compare_values(left, right).verdict is Verdict.CLASH
             if by_name and not is_corrected and not is_clash:
                 doubted.append(Pair(left, right, EQUIVALENT, (likeness.value,), by_name))

@@ -7,21 +7,20 @@ from functools import cache, partial
 
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.ingredients import Ingredient, ingredient
-from tablekin.discovery.assembly.linking import FEW_ROWS, PROOF, Hashed, Link, Linker, Role, hashed, role_of
-from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, RESPELLED, VOUCHED, Offer, judged, offer_of
+from tablekin.discovery.assembly.linking import ALL_ROWS, FEW_ROWS, PROOF, Hashed, Link, Linker, Role, hashed, role_of
+from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, RESPELLED, VOUCHED, Offer, Pair, judged, offer_of
 from tablekin.discovery.assembly.plan import Step
 from tablekin.discovery.assembly.shortlists import likely_sources
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import ReadError
 from tablekin.index.ragged import Array
-from tablekin.reading.table import Kind
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted, listed, quoted
 
 SHORTLIST, LONGEST_SHORTLIST, ROUNDS = 16, 1024, 4
 TRIED_SEEDS, GOOD_ENOUGH, FIRST_COLUMN_BONUS, IMPURITY = 5, 0.97, 0.1, 0.3
-SEARCHED_LABELS, HALF = 3, 0.5
+SEARCHED_LABELS, HALF, WITH_STRAYS, IMPURE_START = 3, 0.5, 0.8, 0.95
 
 
 class Phase(Enum):
@@ -57,6 +56,9 @@ class Planner:
     _profiles: dict[str, ProfiledTable] = field(default_factory=dict)
     _hashed: dict[str, Hashed] = field(default_factory=dict)
     _offered: dict[tuple[str, tuple[bool, ...]], Offer] = field(default_factory=dict)
+    _asked: set[object] = field(default_factory=set)
+    _seen: dict[tuple[bool, ...], ProfiledTable] = field(default_factory=dict)
+    _surely_offered: set[str] = field(default_factory=set)
     _strays: dict[str, str] = field(default_factory=dict)
     _found: dict[str, None] = field(default_factory=dict)
 
@@ -66,8 +68,9 @@ class Planner:
         # Which table should give the rows shows only in how well the others then join it.
         best, reasons = start, {}
         for seed in self._seeds(start):
-            if seed.used <= best.used and _leads(seed) <= _leads(best):
+            if seed.used <= best.used and _leads(seed) <= _leads(best) and _is_clean(best):
                 continue
+            self._offered, self._seen, self._asked = {}, {}, set()
             if _merit(draft := self._without_strays(seed)) > _merit(best):
                 best, reasons = draft, self.passed_over
             if _merit(best) >= GOOD_ENOUGH + FIRST_COLUMN_BONUS:
@@ -78,24 +81,24 @@ class Planner:
     def _without_strays(self, start: Draft) -> Draft:
         """Whether a table's rows belong shows only at the end, so start again without those that do not."""
         self._strays = {}
-        for _ in range(ROUNDS):
+        for turn in range(ROUNDS):
             self.passed_over = {name: f"its rows would lack {quoted(gap)}" for name, gap in self._strays.items()}
             draft = self._grown(start)
-            chosen = {
-                offer.table.name for _, offer in draft.taken if self._is_chosen(offer) and draft.anchor in offer.pairs
-            }
-            if not (strays := {name: gap for name, gap in draft.strays().items() if name not in chosen}):
+            kept = {o.table.name for _, o in draft.taken if self._is_chosen(o) and draft.anchor in o.pairs}
+            if not (strays := [stray for stray in draft.strays().items() if stray[0] not in kept | start.used]):
                 break
-            self._strays |= strays
+            # The first stray may be what spoiled the rows after it.
+            self._strays |= strays if turn else strays[:1]
         return draft
+
+    def _best_pairs(self, offer: Offer) -> dict[str, Pair]:
+        """Without the doubtful ones, where another table has a sure one."""
+        return {name: pair for name, pair in offer.pairs.items() if pair.is_sure or name not in self._surely_offered}
 
     def _seeds(self, start: Draft) -> Iterable[Draft]:
         offers, tried = self._offers(start, Phase.STACK, SHORTLIST), list[set[str]]()
-        surely = {name for offer in offers if len(offer.pairs) > 1 for name, p in offer.pairs.items() if p.is_sure}
         for offer in offers:
-            pairs = {
-                n: p for n, p in offer.pairs.items() if (p.is_sure or n not in surely) and self._may_fill(n, offer)
-            }
+            pairs = {name: pair for name, pair in self._best_pairs(offer).items() if self._may_fill(name, offer)}
             if pairs and set(pairs) not in tried and len(tried) < TRIED_SEEDS and self._open(offer):
                 tried.append(set(pairs))
                 if seed := self._take(start, Offer(offer.table, pairs), (), True):
@@ -103,13 +106,15 @@ class Planner:
 
     def _grown(self, draft: Draft) -> Draft:
         for phase in Phase:
-            count = SHORTLIST
+            count, tried = SHORTLIST, dict[str, object]()
             for _ in range(ROUNDS):
                 if not self._is_due(draft, phase):
                     break
                 before = draft
                 for offer in self._offers(draft, phase, count):
-                    draft = self._considered(draft, offer, phase) or draft
+                    if tried.get(offer.table.name) != (state := (len(draft.taken), offer)):
+                        tried[offer.table.name] = state
+                        draft = self._considered(draft, offer, phase) or draft
                 if draft.taken == before.taken:
                     break
                 # A series of files can be longer than any shortlist.
@@ -126,21 +131,28 @@ class Planner:
     def _shortlist(self, draft: Draft, phase: Phase, count: int) -> Iterable[str]:
         if self.wishes.sources is not None:
             return self.wishes.sources
-        queries = [draft.profiled] if phase.adds_rows or not draft.gaps else []
+        wanted = [tuple(draft.columns)] if phase.adds_rows or not self._found else []
         if draft.gaps and draft.height:
             # The columns that are complete would draw the same tables again, so only the likeliest keys stay.
-            labels = [c.name for c in draft.profiled.columns if c.name not in draft.gaps and c.kind is not Kind.NUMBER]
-            wanted = {*labels[:SEARCHED_LABELS], draft.anchor, *draft.gaps}
-            queries.append(draft.profile_of([name for name in draft.columns if name in wanted]))
-        for query in queries:
-            found = likely_sources(self.holdings.snapshot, query, count + len(self.wishes.excluded), self.judge)
-            self._found |= dict.fromkeys(found)
+            labels = [name for name, c in draft.columns.items() if name not in draft.gaps and not c.dtype.is_numeric()]
+            kept = {*labels[:SEARCHED_LABELS], draft.anchor, *draft.gaps}
+            wanted.append(tuple(name for name in draft.columns if name in kept))
+        for names in wanted:
+            if (asked := (names, draft.sight, count)) not in self._asked:
+                self._asked.add(asked)
+                query = self._profiled(draft) if len(names) == len(draft.columns) else draft.profile_of(names)
+                found = likely_sources(self.holdings.snapshot, query, count + len(self.wishes.excluded), self.judge)
+                self._found |= dict.fromkeys(found)
         return self._found
+
+    def _profiled(self, draft: Draft) -> ProfiledTable:
+        """The values gathered so far say more about the target than its own few rows, or its names alone."""
+        if draft.sight not in self._seen:
+            self._seen[draft.sight] = draft.profile_of(list(draft.columns)) if draft.taken else draft.target
+        return self._seen[draft.sight]
 
     def _offers(self, draft: Draft, phase: Phase, count: int) -> list[Offer]:
         offers, picked = [], [table for table, _ in self.wishes.picks.values()]
-        # Tables are paired again only once the draft has values in more columns.
-        sight = (draft.height > draft.given, *(draft.coverage(name) > 0 for name in draft.columns))
         for name in dict.fromkeys([*picked, *self._shortlist(draft, phase, count)]):
             if name in draft.used or name in self.wishes.excluded:
                 continue
@@ -148,14 +160,15 @@ class Planner:
                 self._profiles[name] = self.holdings.profiled(self.holdings.snapshot.numbers[name])
             table = self._profiles[name]
             picks = [
-                judged(draft.profiled.column(column), table.column(source), self.judge)
+                judged(self._profiled(draft).column(column), table.column(source), self.judge)
                 for column, (chosen, source) in self.wishes.picks.items()
                 if chosen == name
             ]
             picks = [replace(pair, steps=("you picked it", *pair.steps), strength=VOUCHED) for pair in picks]
-            if (name, sight) not in self._offered:
-                self._offered[name, sight] = offer_of(draft.profiled, table, self.judge)
-            offers.append(self._offered[name, sight].with_pairs(picks))
+            if (name, draft.sight) not in self._offered:
+                self._offered[name, draft.sight] = offer_of(self._profiled(draft), table, self.judge)
+            offers.append(self._offered[name, draft.sight].with_pairs(picks))
+        self._surely_offered |= {n for o in offers if len(o.pairs) > 1 for n, pair in o.pairs.items() if pair.is_sure}
         order = {name: at for at, name in enumerate(self.wishes.sources or ())}
         return sorted(
             (offer for offer in offers if offer.pairs and offer.table.rows),
@@ -202,6 +215,9 @@ class Planner:
             return False
         if 2 * sum(pair.is_sure for pair in offer.pairs.values()) < len(offer.pairs) and not self._is_chosen(offer):
             return False
+        best = offer if is_linked else Offer(offer.table, self._best_pairs(offer))
+        if best.is_bare and len(best.pairs) < len(draft.columns) and not self._is_chosen(offer):
+            return False
         if offer.is_pure or draft.anchor not in offer.pairs:
             return offer.is_pure
         if self._is_chosen(offer):
@@ -231,7 +247,11 @@ class Planner:
             if not is_stack and self._is_chosen(offer):
                 self.passed_over.setdefault(offer.table.name, "no key matches its rows with the others")
             return self._take(draft, offer, (), True) if phase is Phase.STACK else None
-        offer = offer.with_pairs(linker.proven(link, draft.profiled, self.judge))
+        # Any two rankings match row for row, so a rank is the key only once no other table can do better.
+        is_rank = link.role is Role.WHOLE and all(offer.pairs[name].source.is_commonplace for name in link.on)
+        if is_rank and not link.agreeing and phase is not Phase.LAST_RESORT:
+            return None
+        offer = offer.with_pairs(linker.proven(link, self._profiled(draft), self.judge))
         link = replace(linker, offer=offer).on(link.on)
         if any(offer.pairs[name].is_sure and not offer.pairs[name].is_vouched for name in link.contradicted):
             if phase is Phase.STACK and self._continues_series(draft, offer):
@@ -262,14 +282,17 @@ class Planner:
         compared, same = link.checks.get(name, (0, 0))
         if name in link.on or pair.is_vouched or (compared and same >= PROOF * compared):
             return True
-        has_source = any(name in step.columns for step, _ in draft.taken)
-        return name not in link.contradicted and (pair.is_sure or (phase is Phase.LAST_RESORT and not has_source))
+        return name not in link.contradicted and (
+            pair.is_sure or (phase is Phase.LAST_RESORT and not draft.has_source(name))
+        )
 
     def _joins(self, offer: Offer, link: Link) -> bool:
         """Years, ranks and row numbers match by chance, so they join only a table that has more to show."""
         keys = [offer.pairs[name] for name in link.on]
         if self._is_chosen(offer) or (link.agreeing and not link.contradicted and link.role is not Role.MEASURE):
             return True
+        if all(pair.source.is_commonplace for name, pair in offer.pairs.items() if name not in link.on):
+            return len(set(link.partners.tolist())) >= ALL_ROWS * offer.table.rows and link.share >= ALL_ROWS
         if any(role_of(pair) is Role.LABEL and not pair.source.is_commonplace for pair in keys):
             return link.share >= FEW_ROWS
         return offer.own_share >= FRAGMENT_SHARE and all(pair.is_sure for pair in keys)
@@ -289,6 +312,10 @@ def _contradiction(offer: Offer, link: Link) -> str:
     )
 
 
+def _is_clean(draft: Draft) -> bool:
+    return bool(draft.taken) and draft.taken[0][1].is_pure and not draft.strays()
+
+
 def _leads(draft: Draft) -> bool:
     """The first column usually says what a row is."""
     return draft.anchor == next(iter(draft.columns))
@@ -303,4 +330,6 @@ def _merit(draft: Draft) -> float:
             strengths[name] = max(strengths[name], strength * (1 - IMPURITY * (1 - offer.own_share)))
     # A table's own gaps are no fault, so a column counts for the rows that its sources reach.
     filled = sum(strength * draft.coverage(name) ** 0.25 for name, strength in strengths.items()) / len(strengths)
-    return filled + FIRST_COLUMN_BONUS * _leads(draft)
+    return filled * (
+        WITH_STRAYS if draft.strays() else 1 if _is_clean(draft) else IMPURE_START
+    ) + FIRST_COLUMN_BONUS * _leads(draft)

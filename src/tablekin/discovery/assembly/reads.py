@@ -67,10 +67,10 @@ def _body(data: bytes, table: Ingredient, separator: str, skipped: int) -> pl.Da
     except UnicodeError:
         raise BeyondDuckDBError("it is not UTF-8") from None
     *above, body = data.removeprefix(b"\xef\xbb\xbf").split(b"\n", skipped)
-    returns, mark = data.count(b"\r"), separator.encode()
+    returns = data.count(b"\r")
     if returns and not returns == data.count(b"\r\n") == data.count(b"\n"):
         raise BeyondDuckDBError("its lines end in different ways")
-    is_odd = b"\0" in data or mark + b' "' in data or any(line.count(b'"') % 2 for line in above)
+    is_odd = b"\0" in data or any(line.count(b'"') % 2 for line in above)
     if is_odd or not quoting.is_standard(data.removeprefix(b"\xef\xbb\xbf"), separator):
         raise BeyondDuckDBError("its quotes are not those of standard CSV")
     try:
@@ -106,7 +106,8 @@ def _delimited(table: Ingredient, path: exp.Expr, data: bytes) -> exp.Expr:
     )
     if grid.height == cells.height:
         return reader
-    body = exp.select("*").from_(exp.Table(this=reader)).where("COALESCE(*COLUMNS(*)) IS NOT NULL", dialect="duckdb")
+    body = exp.select("*").from_(exp.Table(this=reader))
+    body = body.where(exp.func("COALESCE", *(exp.column(name, quoted=True) for name in names)).is_(exp.null()).not_())
     return (body.limit(cells.height) if rows.height > cells.height else body).subquery()
 
 

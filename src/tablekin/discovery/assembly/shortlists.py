@@ -1,4 +1,4 @@
-"""The tables worth a closer look. Unlike a search, an assembly also wants tables that hold only a part of the target."""
+"""The tables worth a closer look. Unlike a search, an assembly also wants those that hold only part of the target."""
 
 import numpy as np
 
