@@ -3,14 +3,16 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.ingredients import ingredient
 from tablekin.discovery.assembly.pairing import judged
 from tablekin.discovery.assembly.plan import Plan, Reason
-from tablekin.discovery.assembly.planning import LONGEST_SHORTLIST, Planner, Wishes
+from tablekin.discovery.assembly.planning import LONGEST_SHORTLIST, Planner
 from tablekin.discovery.assembly.running import Recipe
+from tablekin.discovery.assembly.scouting import Scout, Wishes
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import NotFoundError, UsageError
 from tablekin.reading import places
@@ -56,8 +58,10 @@ def _address(holdings: Holdings, target: Any, profiled: ProfiledTable) -> str | 
 
 def _notes(planner: Planner, draft: Draft) -> Iterable[str]:
     for name in planner.wishes.sources or ():
-        planner.passed_over.setdefault(name, "it has no new rows or values that could be matched with the target's")
-    left_out = [(name, why) for name, why in planner.passed_over.items() if name not in draft.used]
+        planner.scout.passed_over.setdefault(
+            name, "it has no new rows or values that could be matched with the target's"
+        )
+    left_out = [(name, why) for name, why in planner.scout.passed_over.items() if name not in draft.used]
     shown = len(left_out) if planner.wishes.sources else NOTED_TABLES
     yield from (f"Left out {name}: {why}." for name, why in left_out[:shown])
     if len(left_out) > shown:
@@ -86,18 +90,18 @@ def planned(
         frozenset((*_lake_names(holdings, exclude), *([] if number is None else [holdings.snapshot.names[number]]))),
         _picks(holdings, profiled, picks),
     )
-    planner = Planner(holdings, judge, wishes)
+    planner = Planner(Scout(holdings, judge, wishes), wishes)
     draft = planner.plan(start)
     # Rows with an empty column are a question about those rows, unless only other rows have values in it.
     is_question = bool(empty) and add_rows is None
     if is_question and not any(map(draft.coverage, empty)):
-        wider = replace(planner, wishes=replace(wishes, adds_rows=True))
+        wider = Planner(replace(planner.scout), replace(wishes, adds_rows=True))
         if any(map((grown := wider.plan(start)).coverage, empty)):
             planner, draft, is_question = wider, grown, False
     for name, (table, column) in wishes.picks.items():
         is_used = any(step.table == table and step.columns.get(name) == column for step, _ in draft.taken)
         if not is_used and name in draft.gaps:
-            why = planner.passed_over.get(table, "it has no key that matches rows which lack that value")
+            why = planner.scout.passed_over.get(table, "it has no key that matches rows which lack that value")
             raise UsageError(f"Cannot fill {name!r} from {table!r}: {why}. Pick its key too, or edit a saved plan.")
     reasons = tuple(
         Reason(step.table, source, name, offer.pairs[name].relation, offer.pairs[name].steps)
@@ -109,7 +113,7 @@ def planned(
     notes = list(_notes(planner, draft))
     if is_question:
         notes.append("The target has an empty column, so only its own rows were filled; --add-rows adds others.")
-    return Recipe(plan, own if own.height else None, {name: planner.tables[name] for name in draft.used}), notes
+    return Recipe(plan, own if own.height else None, {name: planner.scout.tables[name] for name in draft.used}), notes
 
 
 def replayed(holdings: Holdings, judge: Judge, target: Any, plan: Plan) -> Recipe:
@@ -124,12 +128,12 @@ def replayed(holdings: Holdings, judge: Judge, target: Any, plan: Plan) -> Recip
     tables = {name: ingredient(holdings, name) for name in dict.fromkeys(step.table for step in steps)}
     known = {(reason.table, reason.source_column, reason.column): reason for reason in plan.reasons}
     reasons, names = {}, profile_input(plan.columns, holdings.snapshot.domains)[0]
+    profiled = cache(lambda table: profile_input(tables[table].raw, holdings.snapshot.domains)[0])
     for step in steps:
         for name, source in step.columns.items():
             tables[step.table].require(source)
             if (pair := (step.table, source, name)) not in known:
-                table = profile_input(tables[step.table].raw, holdings.snapshot.domains)[0]
-                found = judged(names.columns[plan.columns.index(name)], table.column(source), judge)
+                found = judged(names.columns[plan.columns.index(name)], profiled(step.table).column(source), judge)
                 known[pair] = Reason(*pair, found.relation, ("the plan says so", *found.steps))
             reasons[pair] = known[pair]
     own = own if own and own.height else None

@@ -1,0 +1,129 @@
+"""Find, pair and read the tables that a planner may use, each no more often than need be."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+from tablekin.discovery.assembly.drafts import Draft
+from tablekin.discovery.assembly.ingredients import Ingredient, ingredient
+from tablekin.discovery.assembly.linking import Hashed, hashed
+from tablekin.discovery.assembly.pairing import VOUCHED, Offer, Pair, judged, offer_of
+from tablekin.discovery.assembly.shortlists import likely_sources
+from tablekin.discovery.holdings import Holdings
+from tablekin.errors import ReadError
+from tablekin.index.ragged import Array
+from tablekin.relations.columns import ProfiledTable
+from tablekin.relations.judge import Judge
+
+SEARCHED_LABELS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    """What the user asked for. Tables are given by their names in the lake, and `picks` by the target's column."""
+
+    adds_rows: bool
+    sources: tuple[str, ...] | None
+    excluded: frozenset[str]
+    picks: Mapping[str, tuple[str, str]]
+
+    def may_fill(self, name: str, offer: Offer) -> bool:
+        return name not in self.picks or self.picks[name][0] == offer.table.name
+
+    def is_chosen(self, offer: Offer) -> bool:
+        return self.sources is not None or any(pair.is_vouched for pair in offer.pairs.values())
+
+
+@dataclass(eq=False)
+class Scout:
+    holdings: Holdings
+    judge: Judge
+    wishes: Wishes
+    tables: dict[str, Ingredient] = field(default_factory=dict)
+    hashed: dict[str, Hashed] = field(default_factory=dict)
+    # Why a table that might have been used was not.
+    passed_over: dict[str, str] = field(default_factory=dict)
+    _found: dict[str, None] = field(default_factory=dict)
+    _profiles: dict[str, ProfiledTable] = field(default_factory=dict)
+    _surely_offered: set[str] = field(default_factory=set)
+    _asked: set[object] = field(default_factory=set)
+    _seen: dict[tuple[bool, ...], ProfiledTable] = field(default_factory=dict)
+    _offered: dict[tuple[str, tuple[bool, ...]], Offer] = field(default_factory=dict)
+
+    def forget_values(self) -> None:
+        """For a draft that starts from other rows."""
+        self._asked, self._seen, self._offered = set(), {}, {}
+
+    def best_pairs(self, offer: Offer) -> dict[str, Pair]:
+        """Without the doubtful ones, where another table has a sure one."""
+        return {name: pair for name, pair in offer.pairs.items() if pair.is_sure or name not in self._surely_offered}
+
+    def _shortlist(self, draft: Draft, for_rows: bool, count: int) -> Iterable[str]:
+        if self.wishes.sources is not None:
+            return self.wishes.sources
+        wanted = [tuple(draft.columns)] if for_rows or not self._found else []
+        if draft.gaps and draft.height:
+            # The columns that are complete would draw the same tables again, so only the likeliest keys stay.
+            labels = [name for name, c in draft.columns.items() if name not in draft.gaps and not c.dtype.is_numeric()]
+            kept = {*labels[:SEARCHED_LABELS], draft.anchor, *draft.gaps}
+            wanted.append(tuple(name for name in draft.columns if name in kept))
+        for names in wanted:
+            if (asked := (names, draft.sight, count)) not in self._asked:
+                self._asked.add(asked)
+                query = self.profiled(draft) if len(names) == len(draft.columns) else draft.profile_of(names)
+                found = likely_sources(self.holdings.snapshot, query, count + len(self.wishes.excluded), self.judge)
+                self._found |= dict.fromkeys(found)
+        return self._found
+
+    def profiled(self, draft: Draft) -> ProfiledTable:
+        """The values gathered so far say more about the target than its own few rows, or its names alone."""
+        if draft.sight not in self._seen:
+            self._seen[draft.sight] = draft.profile_of(list(draft.columns)) if draft.taken else draft.target
+        return self._seen[draft.sight]
+
+    def offers(self, draft: Draft, for_rows: bool, count: int) -> list[Offer]:
+        offers, picked = [], [table for table, _ in self.wishes.picks.values()]
+        for name in dict.fromkeys([*picked, *self._shortlist(draft, for_rows, count)]):
+            if name in draft.used or name in self.wishes.excluded:
+                continue
+            if name not in self._profiles:
+                self._profiles[name] = self.holdings.profiled(self.holdings.snapshot.numbers[name])
+            table = self._profiles[name]
+            picks = [
+                judged(self.profiled(draft).column(column), table.column(source), self.judge)
+                for column, (chosen, source) in self.wishes.picks.items()
+                if chosen == name
+            ]
+            picks = [replace(pair, steps=("you picked it", *pair.steps), strength=VOUCHED) for pair in picks]
+            if (name, draft.sight) not in self._offered:
+                self._offered[name, draft.sight] = offer_of(self.profiled(draft), table, self.judge)
+            offers.append(self._offered[name, draft.sight].with_pairs(picks))
+        self._surely_offered |= {n for o in offers if len(o.pairs) > 1 for n, pair in o.pairs.items() if pair.is_sure}
+        order = {name: at for at, name in enumerate(self.wishes.sources or ())}
+        return sorted(
+            (offer for offer in offers if offer.pairs and offer.table.rows),
+            key=lambda offer: (
+                order.get(offer.table.name, 0),
+                draft.height > 0 and not (offer.is_pure or len(offer.pairs) == len(draft.columns)),
+                -round(offer.evidence, 6),
+                offer.table.name,
+            ),
+        )
+
+    def open(self, offer: Offer) -> bool:
+        name = offer.table.name
+        if name not in self.tables:
+            try:
+                table = ingredient(self.holdings, name)
+            except ReadError as error:
+                self.passed_over[name] = str(error).rstrip(".")
+                return False
+            self.tables[name], self.hashed[name] = table, cache(partial(_hashes, table))
+        if list(self.tables[name].styles) != offer.table.headers or not self.tables[name].height:
+            self.passed_over[name] = "it has changed since it was indexed"
+            return False
+        return True
+
+
+def _hashes(table: Ingredient, name: str) -> Array:
+    return hashed(table.values(name))
