@@ -59,6 +59,21 @@ def test_the_papers_table_is_the_join_of_its_three_sources(example_lake, example
     assert not result.conflicts
 
 
+@pytest.mark.parametrize("given", [["University"], ["University", "City"]])
+def test_a_bare_rank_gives_way_to_the_rank_of_the_targets_subject(example_lake, examples, given):
+    report = tk.read(examples / "university_report.csv").frame.drop("Fees", "Employability Rank")
+    result = example_lake.assemble(report.with_columns(pl.lit(None).alias(c) for c in report.columns if c not in given))
+    assert result.frame.equals(report)
+
+
+def test_a_slip_in_the_target_stays_and_is_reported(example_lake, examples):
+    report = tk.read(examples / "university_report.csv").frame
+    report[0, "Fees"] = 1
+    result = checked(example_lake.assemble(report))
+    assert (result.frame.height, {row.coverage for row in result}) == (24, {1})
+    assert [(c.key, c.kept, c.offered) for c in result.conflicts] == [("Harvard University", "1", ("55084",))]
+
+
 def test_the_targets_rows_come_first_unchanged(example_lake, examples):
     target = examples / "university_report.csv"
     assert example_lake.assemble(target).frame.head(8).equals(tk.read(target).frame)

@@ -12,6 +12,8 @@ from tablekin.discovery.assembly.scouting import Scout, Wishes
 from tablekin.relations.wording import counted, listed, quoted
 
 HALF = 0.5
+# The cells for each of the target's rows that a source may differ in and still be the same data.
+SLIPS = 0.1
 
 
 class Phase(Enum):
@@ -74,14 +76,16 @@ class Admission:
     def considered(self, draft: Draft, offer: Offer, phase: Phase) -> Draft | None:
         """The draft with the table in it, if it belongs there."""
         is_stack, is_confirming = phase.adds_rows, phase is Phase.CONFIRM
-        is_fit = self._holds_such_rows(draft, offer, is_confirming) if is_stack else self._may_join(draft, offer)
+        may_confirm = is_confirming or draft.height == draft.given
+        is_fit = self._holds_such_rows(draft, offer, may_confirm) if is_stack else self._may_join(draft, offer)
         if not is_fit or not self.scout.open(offer):
             return None
         linker = Linker(offer, draft.hashes, self.scout.hashed[offer.table.name])
         if (link := linker.best()) is None:
             if not is_stack and self.wishes.is_chosen(offer):
                 self.scout.passed_over.setdefault(offer.table.name, "no key matches its rows with the others")
-            return self.take(draft, offer, (), True) if phase is Phase.STACK else None
+            is_new = phase is Phase.STACK and self._holds_such_rows(draft, offer)
+            return self.take(draft, offer, (), True) if is_new else None
         # Any two rankings match row for row, so a rank is the key only once no other table can do better.
         is_rank = link.role is Role.WHOLE and all(offer.pairs[name].source.is_commonplace for name in link.on)
         if is_rank and not link.agreeing and phase is not Phase.LAST_RESORT:
@@ -98,6 +102,11 @@ class Admission:
         offer, is_whole = Offer(offer.table, pairs), len(pairs) == len(link.on)
         confirms = link.rows[0] < draft.given and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
         if is_stack:
+            # Another version of the data waits for one that agrees with the target, and then adds no rows.
+            differences = replace(linker, offer=offer).differences(link, draft.given)
+            is_version = differences > SLIPS * link.rows.searchsorted(draft.given) + 1 and draft.is_confirmed
+            if ((is_confirming and differences) or is_version) and not self.wishes.is_chosen(offer):
+                return None
             is_same_kind = link.is_one_to_one or (is_whole and len(pairs) > 1)
             if not (is_same_kind and self._holds_such_rows(draft, offer, confirms and not is_whole)):
                 return None

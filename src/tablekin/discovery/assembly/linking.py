@@ -50,6 +50,7 @@ class Link:
     checks: dict[str, tuple[int, int]]
     share: float  # of the side with fewer keys
     role: Role
+    is_unique: bool  # in the table
     is_one_to_one: bool
 
     @property
@@ -108,10 +109,17 @@ class Linker:
                 left, right = self.own(name)[rows], self._theirs(name)[partners]
                 both = (left != 0) & (right != 0)
                 checks[name] = int(both.sum()), int((both & (left == right)).sum())
-        keys = _count_distinct(own)
-        share = _count_distinct(own[rows]) / max(min(keys, _count_distinct(theirs)), 1)
+        keys, their_keys = _count_distinct(own), _count_distinct(theirs)
+        share = _count_distinct(own[rows]) / max(min(keys, their_keys), 1)
         role = max(role_of(self.offer.pairs[name]) for name in names)
-        return Link(tuple(names), rows, partners, checks, share, role, keys >= UNIQUE_SHARE * np.count_nonzero(own))
+        is_one_to_one = keys >= UNIQUE_SHARE * np.count_nonzero(own)
+        return Link(tuple(names), rows, partners, checks, share, role, their_keys == len(theirs), is_one_to_one)
+
+    def differences(self, link: Link, rows: int) -> int:
+        """How many cells of the result's first rows have another value in the table."""
+        own_rows, partners = link.rows[link.rows < rows], link.partners[link.rows < rows]
+        cells = ((self.own(name)[own_rows], self._theirs(name)[partners]) for name in self.offer.pairs)
+        return sum(np.count_nonzero((own != 0) & (theirs != 0) & (own != theirs)) for own, theirs in cells)
 
     def _completed(self, link: Link) -> Link:
         """A key that is unique in one year's file is not the key of all years: add the labels that tell rows apart."""
@@ -177,6 +185,11 @@ class Linker:
             return (matched, is_clean, link is not whole or len(shared) <= KEY_COLUMNS, -link.role, -len(link.on))
 
         best = max(links + fallback, key=merit, default=None)
+        # Equal measures can match a few more rows than names do, but names are what a reader trusts.
+        named = [link for link in links if link.role is Role.LABEL and link.is_unique]
+        if best and best.role is not Role.LABEL and named:
+            label = max(named, key=merit)
+            best = label if merit(label)[0] >= ALL_ROWS * merit(best)[0] else best
         is_copy = len(shared) == len(pairs) and len(np.unique(whole.partners)) >= ALL_ROWS * self.offer.table.rows
         return whole if best and is_copy and not best.is_one_to_one else best
 

@@ -136,14 +136,17 @@ def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer
                 continue
             found = judge.infer(left, right, context())
             relation, by_name = found.relation.converse, _NAME_STRENGTHS[likeness] * (right is namesake)
+            # A bare `Rank` ranks whatever its own table is about, so its name alone proves little.
+            is_rank = phrases.parse(right.name).keys == {"rank"} and not is_corrected
+            is_doubtful = is_rank and (_is_bare(left, right) or target.columns[0] not in named)
             if relation in FILLING:
                 strength = max(_strength(left, right, relation, judge), by_name * (likeness is not Likeness.WITHIN))
                 # `Employability Rank` has a better claim than `Ranking` to the `Rank` of a table about employability.
                 has_claim = found.is_implied and relation is EQUIVALENT and any(right is r for r, _ in named.values())
-                strength = max(strength, NAMESAKE * has_claim)
+                strength = max(min(strength, LIKELY) if is_doubtful else strength, NAMESAKE * has_claim)
                 options.append((float(similar[at]) + has_claim, Pair(left, right, relation, found.steps, strength)))
             is_clash = likeness is not Likeness.SAME and compare_values(left, right).verdict is Verdict.CLASH
-            if by_name and not is_corrected and not is_clash:
+            if by_name and not (is_corrected or is_clash or is_doubtful):
                 doubted.append(Pair(left, right, EQUIVALENT, (likeness.value,), by_name))
     return Offer(table, _as_fragment(table, options, doubted) or _one_to_one(options))
 
