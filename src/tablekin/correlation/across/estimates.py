@@ -39,8 +39,7 @@ class Estimates(Rows):
     """A row for each pair of the user's amount `left` and another table's amount `right`, by each way to join them.
 
     `sides` are positions among the user's keys, and `sketches` among the table's sketches. In Fisher's z, `reach` is
-    the
-    size that the pair will have if its sample understated it, and its hope is the strength that it would then have.
+    the size that the pair will have if its sample understated it, and its hope is the strength that would give it.
     """
 
     tables: Array
