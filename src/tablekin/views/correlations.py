@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -20,10 +21,13 @@ from tablekin.correlation.findings import (
 )
 from tablekin.correlation.remarks import determination
 from tablekin.correlation.rows import Correlation, Method, Status
-from tablekin.errors import NotFoundError, UsageError
+from tablekin.errors import NotFoundError, UsageError, require_positive
 from tablekin.relations.wording import counted, listed
 from tablekin.views.results import Results
 from tablekin.views.summary import Section
+
+if TYPE_CHECKING:
+    from tablekin.views.pictures.markup import Html
 
 SHOWN_PAIRS, SHOWN_TABLES, SHOWN_PAIRS_A_TABLE = 40, 20, 5
 _HEADER = ("left", "right", "method", "value", "strength", "p", "rows", "note")
@@ -84,6 +88,16 @@ class Correlations(Results[Correlation]):
             raise NotFoundError.among(f"No table {table!r} was measured.", table, self._tables)
         names, values = self._tables[next(iter(self._tables)) if table is None else table].matrix()
         return pl.DataFrame([pl.Series(n, column, nan_to_null=True) for n, column in zip(names, values.T, strict=True)])
+
+    def plot(self, table: str | None = None, *, columns: int = 40) -> "Html":
+        """The `matrix` as a heat map, with like columns side by side. A notebook draws it; elsewhere it is HTML.
+
+        Of a wider table, the `columns` with the strongest correlations are drawn.
+        """
+        from tablekin.views.pictures.heatmaps import heat_map
+
+        require_positive("columns", columns)
+        return heat_map(self.matrix(table), most=columns)
 
     def _account(self, kept: int, unsettled: int, where: str) -> str:
         pairs = kept + unsettled + self.left_out

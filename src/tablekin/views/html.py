@@ -1,25 +1,29 @@
-"""Render a summary for a notebook."""
+"""Render a summary for a notebook or a page."""
 
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Iterable
 
-from tablekin.views.summary import Cell, Section, spelled
+from tablekin.relations.algebra import Relation
+from tablekin.views.pictures.grids import badge
+from tablekin.views.pictures.markup import Content, Html, join, note, stylesheet, table, tag
+from tablekin.views.summary import Section
+
+__all__ = ["render", "sections", "stylesheet"]
+_NUMERIC = {"rows", "columns", "score", "value", "strength", "p", "missing", "distinct", "probability"}
 
 
-def _row(tag: str, cells: Iterable[Cell]) -> str:
-    return (
-        "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(spelled(cell))}</{tag}>' for cell in cells) + "</tr>"
-    )
+def _section(section: Section) -> Html:
+    detail = tag("span", f"\u2003{section.detail}", cls="tk-muted")
+    heading = tag("p", tag("strong", section.heading), detail) if section.heading else None
+    rows = ((badge(cell) if isinstance(cell, Relation) else cell for cell in row) for row in section.rows)
+    numbers = (at for at, name in enumerate(section.header) if name in _NUMERIC)
+    body = table(section.heading or "Results", section.header, rows, numbers) if section.rows else None
+    return tag("div", heading, body, (tag("p", remark) for remark in section.remarks), cls="tk-section")
 
 
-def render(sections: Sequence[Section]) -> str:
-    parts = []
-    for section in sections:
-        if section.heading:
-            parts.append(f"<p><strong>{escape(section.heading)}</strong> &emsp; {escape(section.detail)}</p>")
-        if section.rows:
-            header = _row("th", section.header) if section.header else ""
-            parts.append(f"<table>{header}{''.join(_row('td', row) for row in section.rows)}</table>")
-        parts += [f"<p>{escape(remark)}</p>" for remark in section.remarks]
-    # The classes stop notebooks from typesetting what lies between two dollar amounts.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+def sections(summary: Iterable[Section]) -> Html:
+    return join(map(_section, summary))
+
+
+def render(content: Content, notes: Iterable[str] = ()) -> str:
+    """For a notebook, with the styles that it needs."""
+    return join(content, map(note, notes))._repr_html_()

@@ -1,14 +1,18 @@
 """The results that public calls return."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, get_type_hints, overload
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_type_hints, overload
 
 import polars as pl
 
 from tablekin.relations.algebra import Relation
-from tablekin.views import html, records, text
+from tablekin.views import records, text
 from tablekin.views.summary import Section, spelled
+
+if TYPE_CHECKING:
+    from tablekin.relations.columns import Column
+    from tablekin.views.pictures.markup import Content
 
 Row = TypeVar("Row")
 
@@ -61,8 +65,16 @@ class Results(Sequence[Row], Generic[Row]):
     def __repr__(self) -> str:
         return text.render(self._sections())
 
+    def _shown(self) -> "Content":
+        """What a notebook shows above the notes."""
+        from tablekin.views import notebook
+
+        return notebook.of_rows(self._rows, self.summary())
+
     def _repr_html_(self) -> str:
-        return html.render(self._sections())
+        from tablekin.views import html
+
+        return html.render(self._shown(), self.notes)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -94,4 +106,20 @@ class Explanation:
         return text.render(self.summary())
 
     def _repr_html_(self) -> str:
-        return html.render(self.summary())
+        from tablekin.views import html, notebook
+
+        return html.render(notebook.of_explanation(self), self.notes)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class ColumnExplanation(Explanation):
+    """One that keeps its two columns, so that a notebook can draw their names and values."""
+
+    row_type: ClassVar[type] = Explanation
+    columns: "tuple[Column, ...]" = field(default=(), compare=False)
+
+    def _plain(self) -> Explanation:
+        return Explanation(*(getattr(self, part.name) for part in fields(Explanation)))
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        return self._plain().to_dicts()

@@ -1,0 +1,1 @@
+"""What a lake holds, for those who have no question yet."""

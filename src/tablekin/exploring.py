@@ -1,0 +1,171 @@
+"""Overviews, descriptions, lookups and reports: the public calls."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tablekin import joining
+from tablekin.correlation import findings
+from tablekin.correlation.opening import columns_in_memory
+from tablekin.correlation.plotted import PairValues, first_rows, pair_values
+from tablekin.correlation.rows import Correlation, Method
+from tablekin.discovery.assembly.saving import save, vacant
+from tablekin.discovery.browsing import finding
+from tablekin.discovery.browsing.columns import compare, summarise
+from tablekin.discovery.browsing.inventory import inventory_of
+from tablekin.discovery.browsing.rows import Finding
+from tablekin.discovery.holdings import Holdings
+from tablekin.discovery.search import search
+from tablekin.errors import UsageError, require_positive
+from tablekin.judging import PathLike
+from tablekin.reading.inputs import open_input
+from tablekin.reading.settings import checked_options
+from tablekin.reading.table import RawTable
+from tablekin.relations.columns import ProfiledTable, profile_input
+from tablekin.relations.judge import Judge
+from tablekin.relations.wording import counted
+from tablekin.views import reports
+from tablekin.views.correlations import Correlations
+from tablekin.views.overviews import Description, Overview, of_findings
+from tablekin.views.results import Results
+
+__all__ = ["compare", "correlations", "describe", "find", "overview", "pair", "report", "report_file", "report_path"]
+MOST_JOINED, LONGEST_TEXT = 10_000, 500
+MEASURED_ROWS, MEASURED_COLUMNS, THRESHOLD = 50_000, 300, 0.5
+DRAWN_PAIRS, RELATED_TABLES = 6, 8
+
+
+def overview(holdings: Holdings, judge: Judge, *, joins: bool | None = None) -> Overview:
+    """The lake's tables, how they join and stack, its domains, and the files that were skipped or guessed at.
+
+    Finding the joins is the slow part. By default they are sought in a lake of up to 10,000 tables; `joins` says
+    to seek them or not, whatever its size.
+    """
+    inventory, notes = inventory_of(holdings), []
+    if not inventory.sizes:
+        joins, notes = False, ["There are no readable tables in the lake."]
+    elif joins is None and not (joins := len(inventory.sizes) <= MOST_JOINED):
+        notes = [f"Joins were not sought among more than {MOST_JOINED:,} tables; --joins or joins=True seeks them."]
+    references = tuple(joining.keys(holdings, judge)) if joins else ()
+    tables = inventory.tables(references)
+    return Overview(
+        holdings.place.label, tables, inventory.skipped, inventory.domains, inventory.stacks, references, notes
+    )
+
+
+def _described(table: ProfiledTable, notes: Iterable[str]) -> Description:
+    return Description(table.name, table.rows, map(summarise, table.columns), notes)
+
+
+def _profile(holdings: Holdings, table: Any) -> tuple[ProfiledTable, tuple[str, ...]]:
+    profiled, notes = holdings.profile(table)
+    is_held = holdings.number(table) is not None
+    return profiled, notes + (inventory_of(holdings).notes.get(profiled.name, ()) if is_held else ())
+
+
+def describe(holdings: Holdings, judge: Judge, table: Any) -> Description:
+    """Each column of a table, with its kind, its missing share, and a histogram or its commonest values.
+
+    The table is a lake table's name, which is described from the index alone, a path or a data frame.
+    """
+    return _described(*_profile(holdings, table))
+
+
+def find(holdings: Holdings, text: str, *, k: int = 50) -> Results[Finding]:
+    """The `k` tables that best fit some text, by their names, their columns' names or their values.
+
+    Letter case and punctuation do not count in names, and a column is also found by a synonym or an abbreviation.
+    A value is found whole or by its words, among those that the index keeps.
+    """
+    require_positive("k", k)
+    if not isinstance(text, str) or not 0 < len(text.strip()) <= LONGEST_TEXT:
+        raise UsageError(f"Give some text to find, of 1 to {LONGEST_TEXT} characters.")
+    found = finding.find(inventory_of(holdings), text.strip(), k)
+    notes = [f"Left out {counted(found.total - k, 'more table')}; a larger k shows them."] if found.total > k else []
+    if found.is_commonplace:
+        notes.append("Values such as small or round numbers, days and flags are too common to be looked up.")
+    return Results(found.findings, Finding, of_findings, notes)
+
+
+def pair(holdings: Holdings, table: Any, left: str, right: str) -> PairValues:
+    """The values of two columns of a table, for a picture."""
+    return pair_values(holdings.open(table), left, right)
+
+
+def _measured(raw: RawTable) -> tuple[Correlations, tuple[str, ...]]:
+    """Also gives the notes on what was cut, which quote no values."""
+    part, cuts = first_rows(raw.mapped(lambda piece: piece[:, :MEASURED_COLUMNS]), MEASURED_ROWS)
+    cuts = (f"Correlations are of the first {MEASURED_ROWS:,} rows.",) if cuts else ()
+    if raw.head.width > MEASURED_COLUMNS:
+        cuts += (f"Correlations are of the first {MEASURED_COLUMNS} columns.",)
+    found = findings.find(raw.name, columns_in_memory(part), Method.AUTO, THRESHOLD, None)
+    return Correlations([found], Method.AUTO, THRESHOLD, found.notes + cuts, of_lake=False), cuts
+
+
+def correlations(holdings: Holdings, table: Any) -> Correlations:
+    """The correlations of a table, quickly: over its first 50,000 rows and 300 columns, with a note if it has more."""
+    return _measured(holdings.open(table))[0]
+
+
+def _distinct_pairs(found: Correlations) -> list[Correlation]:
+    """The strongest pairs that are not trivial, with no column in more than two."""
+    chosen: list[Correlation] = []
+    for row in sorted(found, key=lambda row: bool(row.note)):
+        used = [{other.left, other.right} for other in chosen]
+        if {row.left, row.right} not in used and all(sum(n in p for p in used) < 2 for n in (row.left, row.right)):
+            chosen.append(row)
+        if len(chosen) == DRAWN_PAIRS:
+            break
+    return chosen
+
+
+def _table_report(described: Description, raw: RawTable, values: bool, **related: Any) -> str:
+    found, cuts = _measured(raw)
+    pairs = [(row, pair_values(raw, row.left, row.right)) for row in _distinct_pairs(found) if values]
+    return reports.of_table(reports.TableReport(described, found, pairs, notes=cuts, **related), values)
+
+
+def _write(output: PathLike, overwrite: bool, page: str) -> Path:
+    return save(output, overwrite, lambda draft: draft.write_text(page, encoding="utf-8"))
+
+
+def report_path(output: PathLike, overwrite: bool) -> Path:
+    """The path, if a report may be written there. Its ending keeps a slip from replacing a table."""
+    located = vacant(output, overwrite)
+    if located.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"Cannot write {str(output)!r}: a report's name must end in .html.")
+    return located
+
+
+def report(
+    holdings: Holdings,
+    judge: Judge,
+    output: PathLike,
+    table: Any = None,
+    *,
+    values: bool = True,
+    joins: bool | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write one HTML file, which needs no other and no network, on the lake or on one `table`. Gives its path.
+
+    `values=False` leaves out all cell values. `joins` is as for `overview`. A file that exists is replaced only
+    with `overwrite=True`.
+    """
+    report_path(output, overwrite)
+    if table is None:
+        return _write(output, overwrite, reports.of_lake(overview(holdings, judge, joins=joins), values))
+    profiled, notes = _profile(holdings, table)
+    hits = search(holdings.snapshot, profiled, RELATED_TABLES, judge, holdings.number(table)).hits
+    joined = joining.joins(holdings, judge, table, k=RELATED_TABLES) if profiled.rows and joins is not False else ()
+    page = _table_report(_described(profiled, notes), holdings.open(table), values, hits=hits, joins=joined)
+    return _write(output, overwrite, page)
+
+
+def report_file(
+    table: Any, output: PathLike, *, values: bool = True, overwrite: bool = False, encoding: str | None = None
+) -> Path:
+    """Write the report on a file or a data frame that is in no lake. The options are those of `Lake.report`."""
+    report_path(output, overwrite)
+    raw = open_input(table, options=checked_options({"encoding": encoding}))
+    return _write(output, overwrite, _table_report(_described(*profile_input(raw)), raw, values))

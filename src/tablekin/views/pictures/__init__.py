@@ -1,0 +1,1 @@
+"""Pictures as inline SVG or HTML, with no script and no style of their own."""

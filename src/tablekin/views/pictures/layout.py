@@ -1,0 +1,124 @@
+"""Cut a lake's joins into groups small enough to read, and give each table of a group a place."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tablekin.discovery.browsing.rows import Stack
+from tablekin.discovery.joins.rows import Reference
+
+# A connected group of more nodes than this is split, each node staying with the key that it is surest of.
+WHOLE_GROUP = 24
+MOST_NODES, MOST_LEAVES, MOST_LAYERS, SWEEPS = 32, 8, 5, 3
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Node:
+    """A table, or a stack of them."""
+
+    name: str
+    tables: tuple[str, ...] = field(compare=False)
+
+
+Edge = tuple[Node, Node]
+Edges = Mapping[Edge, Sequence[Reference]]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """`layers` has the nodes that are drawn, from left to right, and `edges` leads from them to keys.
+
+    `references` has all that start in the group, drawn or not.
+    """
+
+    hub: Node
+    nodes: Sequence[Node]
+    layers: Sequence[Sequence[Node]]
+    edges: Edges
+    references: Sequence[Reference]
+
+    @property
+    def size(self) -> int:
+        return sum(len(node.tables) for node in self.nodes)
+
+
+def _neighbours(edges: Iterable[Edge]) -> dict[Node, list[Node]]:
+    near = defaultdict(list)
+    for tail, head in edges:
+        near[tail].append(head)
+        near[head].append(tail)
+    return near
+
+
+def _reached(start: Node, near: Mapping[Node, list[Node]]) -> list[Node]:
+    """Breadth first, and the busier and larger first."""
+    order, seen = [start], {start}
+    for node in order:
+        fresh = sorted(set(near[node]) - seen, key=lambda other: (-len(near[other]), -len(other.tables), other))
+        order += fresh
+        seen.update(fresh)
+    return order
+
+
+def _components(edges: Iterable[Edge]) -> list[list[Node]]:
+    """Each starts at its busiest node."""
+    edges = list(edges)
+    near, uses, seen, found = _neighbours(edges), Counter(head for _, head in edges), set[Node](), []
+    for node in sorted(near, key=lambda node: (-len(near[node]), -uses[node], node)):
+        if node not in seen:
+            found.append(_reached(node, near))
+            seen.update(found[-1])
+    return found
+
+
+def _split(edges: Edges) -> list[list[Node]]:
+    crowded = {node for nodes in _components(edges) if len(nodes) > WHOLE_GROUP for node in nodes}
+    surest = {edge[0]: edge for edge in sorted(edges, key=lambda e: (sum(r.score for r in edges[e]), e))}
+    return _components(edge for edge in edges if edge[0] not in crowded or surest[edge[0]] == edge)
+
+
+def _drawn(nodes: Sequence[Node], edges: Iterable[Edge]) -> list[Node]:
+    """Each node comes after a neighbour, so what is kept hangs together."""
+    near, leaves, kept = _neighbours(edges), Counter[Node](), []
+    for node in nodes:
+        first, *others = near[node]
+        leaves[first] += not others
+        if others or leaves[first] <= MOST_LEAVES or len(nodes) <= WHOLE_GROUP / 2:
+            kept.append(node)
+    return kept[:MOST_NODES]
+
+
+def _layers(nodes: Sequence[Node], edges: Sequence[Edge]) -> list[list[Node]]:
+    """Keys lie right of what refers to them, and each node near its neighbours."""
+    depth, near = dict.fromkeys(nodes, 0), _neighbours(edges)
+    forward = [(tail, head) for tail, head in edges if (head, tail) not in edges or tail < head]
+    for _ in range(MOST_LAYERS):
+        for tail, head in forward:
+            depth[tail] = max(depth[tail], min(depth[head] + 1, MOST_LAYERS - 1))
+    layers = [[node for node in nodes if depth[node] == level] for level in sorted(set(depth.values()), reverse=True)]
+    heights = {node: (at + 0.5) / len(layer) for layer in layers for at, node in enumerate(layer)}
+    for layer in (layers + layers[::-1]) * SWEEPS:
+        layer.sort(key=lambda node: round(sum(heights[other] for other in near[node]) / len(near[node]), 6))
+        heights |= {node: (at + 0.5) / len(layer) for at, node in enumerate(layer)}
+    return layers
+
+
+def groups(references: Iterable[Reference], stacks: Iterable[Stack]) -> list[Group]:
+    """Those with the most tables first. References within a table or a stack are left out."""
+    stacked = {table: Node(stack.name, stack.tables) for stack in stacks for table in stack.tables}
+    edges: dict[Edge, list[Reference]] = {}
+    for reference in sorted(references, key=lambda r: (r.table, r.key_table, r.columns, r.column)):
+        tail, head = (stacked.get(name) or Node(name, (name,)) for name in (reference.table, reference.key_table))
+        if tail != head and reference.column == reference.columns[0]:
+            edges.setdefault((tail, head), []).append(reference)
+    leaving = defaultdict(list)
+    for edge in edges:
+        leaving[edge[0]].append(edge)
+    found = []
+    for nodes in _split(edges):
+        members, own = set(nodes), [edge for node in nodes for edge in leaving[node]]
+        drawn = _drawn(nodes, [edge for edge in own if edge[1] in members])
+        lines = {edge: edges[edge] for edge in own if edge[0] in drawn and edge[1] in drawn}
+        layers = _layers(drawn, list(lines))
+        found.append(Group(nodes[0], nodes, layers, lines, [reference for edge in own for reference in edges[edge]]))
+    return sorted(found, key=lambda group: (-len(group.nodes), -group.size, group.hub))
