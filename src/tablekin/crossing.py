@@ -17,7 +17,7 @@ from tablekin.views.across import of_joined
 from tablekin.views.results import Results
 
 METHODS = {"auto": Method.PEARSON, "pearson": Method.PEARSON, "spearman": Method.SPEARMAN}
-FEWEST_TABLES, TABLES_A_ROW = 40, 4
+FEWEST_TABLES, TABLES_A_ROW = 64, 4
 
 
 def correlate(
@@ -41,7 +41,7 @@ def correlate(
 
     `key` names the one or two columns to join on; otherwise every likely key is tried. `aggregate` makes one value of
     the rows of a repeated key: `mean`, `median`, `sum`, `min` or `max`. At most `max_tables` tables are read in full,
-    by default 40, or four for each row asked for.
+    by default 64, or four for each row asked for if that is more.
     """
     require_positive("k", k)
     most_read = max(FEWEST_TABLES, TABLES_A_ROW * k) if max_tables is None else max_tables
