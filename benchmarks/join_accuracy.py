@@ -1,6 +1,7 @@
 """`joins` on text keys of ten or more values, against brute-force containment and beside LSH Ensemble."""
 
 import random
+import re
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -16,7 +17,7 @@ EVERY = 100_000
 
 
 def text_columns(folder: Path, lake: tk.Lake) -> dict[tuple[str, str], Counter]:
-    """Each text column's rows by value, trimmed and in lower case. None of the join code is used."""
+    """Each text column's rows by value, in lower case and unpadded. None of the join code is used."""
     columns = {}
     for name in (row.table for row in lake.index() if row.status != "skipped"):
         for column in tk.read(folder / name).frame.select(pl.col(pl.String)):
@@ -26,7 +27,8 @@ def text_columns(folder: Path, lake: tk.Lake) -> dict[tuple[str, str], Counter]:
 
 def plain(cell: str) -> str:
     text = cell.replace("\u00a0", " ").strip().lower()
-    return str(int(text)) if text.isascii() and text.isdigit() else text
+    whole = re.fullmatch(r"(-?[0-9]+)(\.0+)?", text)
+    return str(int(whole[1])) if whole else text
 
 
 def sketch(values) -> MinHash:

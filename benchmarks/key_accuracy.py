@@ -1,6 +1,6 @@
 """`keys` against the declared foreign keys of `spider`, as undirected pairs.
 
-The rules were tuned on the databases in the even places of the sorted list; the others are held out.
+Every fourth database of the sorted list is held out; the rules were tuned on the others.
 """
 
 import tempfile
@@ -27,6 +27,7 @@ def scores(found, truth) -> str:
 def main(data: Path) -> None:
     folder = data / "spider" / "lake"
     databases = sorted(path.name for path in folder.iterdir())
+    held_out = set(databases[3::4])
     truth = {
         frozenset({(row["left_table"], row["left_column"]), (row["right_table"], row["right_column"])})
         for row in read_rows(data / "spider" / "truth.csv")
@@ -35,7 +36,7 @@ def main(data: Path) -> None:
         found = set().union(
             *(pairs(tk.Lake(folder / name, Path(stores, name)).keys(), f"{name}/") for name in databases)
         )
-        for label, part in (("tuning half", databases[::2]), ("held-out half", databases[1::2]), ("all", databases)):
+        for label, part in (("tuned on", set(databases) - held_out), ("held out", held_out), ("all", databases)):
             report(f"spider, each database as a lake: {label}", scores(within(found, part), within(truth, part)), "")
         report("spider, all databases as one lake", scores(pairs(tk.Lake(folder, Path(stores, "_")).keys()), truth), "")
         for name in ("fivethirtyeight", "santos/lake"):

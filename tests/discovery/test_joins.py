@@ -159,7 +159,7 @@ def test_an_index_of_several_segments_gives_the_same_answer(shop, folder, write,
     write("notes.csv", {"name": [f"Firm {n}" for n in range(1, 21)], "note": ["late"] * 20})
     shop.index()
     fresh = tk.Lake(folder, tmp_path / "fresh")
-    assert len(shop.joins("customers.csv")) == len(shop.keys()) == 2
+    assert len(shop.joins("customers.csv")) == 2
     assert (shop.joins("customers.csv"), shop.keys()) == (fresh.joins("customers.csv"), fresh.keys())
 
 

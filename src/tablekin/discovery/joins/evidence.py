@@ -69,7 +69,10 @@ def surprise(small: KeyColumn, large: KeyColumn, shared: int, by_range: bool = T
     share, density = shared / small.distinct, min(large.distinct / span, 1.0)
     if share < 0.5 or not np.isfinite(span):
         return 0.0
-    gaps = 0.0
+    # Keys are often packed closer in some stretches than in others.
+    quantiles = large.profile.quantiles
+    nearby = large.distinct * np.mean((quantiles > small.low) & (quantiles < small.high)) * (large.distinct > 64)
+    density, gaps = min(max(density, float(nearby) / (small.high - small.low + 1)), 1.0), 0.0
     if share > density:
         misses = (1 - share) * log10((1 - share) / (1 - density)) if share < 1 else 0.0
         gaps = small.distinct * (share * log10(share / density) + misses)

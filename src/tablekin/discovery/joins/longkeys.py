@@ -13,19 +13,19 @@ from tablekin.errors import ReadError
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 
-CONTAINED, SCORE, LARGEST_READ = 0.9, 0.7, 1_000_000
+CONTAINED, SPARSE, SCORE, LARGEST_READ = 0.9, 0.6, 0.7, 1_000_000
 
 
-def _leading_key(side: Side) -> list[KeyColumn]:
-    """The fewest first columns that have values enough to tell the rows apart, if no one of them does."""
+def _leading_keys(side: Side) -> Iterator[list[KeyColumn]]:
+    """Its first two or three columns, if they have values enough to tell the rows apart and no one of them does."""
     key: list[KeyColumn] = []
     for position in range(min(LONGEST_KEY, len(side.keyable))):
         if not side.keyable[position] or side[position].is_unique:
-            break
-        key.append(side[position])
-        if prod(column.distinct for column in key) >= side.rows:
-            return key if any(column.role in (Role.IDENTIFIER, Role.LABEL) for column in key) else []
-    return []
+            return
+        key = [*key, side[position]]
+        is_named = any(column.role in (Role.IDENTIFIER, Role.LABEL) for column in key)
+        if is_named and len(key) > 1 and prod(column.distinct for column in key) >= side.rows:
+            yield key
 
 
 def _namesakes(side: Side, key: Sequence[KeyColumn], judge: Judge) -> list[KeyColumn]:
@@ -41,12 +41,19 @@ def _namesakes(side: Side, key: Sequence[KeyColumn], judge: Judge) -> list[KeyCo
     return columns if fits else []
 
 
-def _checked(reader: KeyReader, columns: Sequence[KeyColumn], key: Sequence[KeyColumn]) -> list[Reference]:
+def _checked(
+    reader: KeyReader, columns: Sequence[KeyColumn], key: Sequence[KeyColumn], is_placed: bool
+) -> list[Reference]:
     try:
         figures = measure(reader, list(zip(columns, key, strict=True)))
     except ReadError:
         return []
     if figures.other_uniqueness < 1 or figures.containment < CONTAINED:
+        return []
+    # Columns that each have a key of their own need more: all their combinations, among few of those possible.
+    is_sparse = figures.other_distinct <= SPARSE * prod(part.distinct for part in key)
+    is_peer = figures.uniqueness == 1 and figures.other_containment == 1
+    if is_placed and (figures.containment < 1 or is_peer or not is_sparse):
         return []
     names, key_names = (tuple(column.name for column in side) for side in (columns, key))
     found = f"{figures.shared:,} of its {counted(figures.distinct, 'combination')} are in the key"
@@ -71,20 +78,22 @@ def _checked(reader: KeyReader, columns: Sequence[KeyColumn], key: Sequence[KeyC
 def composite_references(
     lookup: Lookup, judge: Judge, reader: KeyReader, placed: Set[tuple[str, str]]
 ) -> Iterator[Reference]:
-    """Within each small folder. Columns that are all `placed`, each referring to a key of its own, need none."""
+    """Within each small folder. Columns that are `placed` refer to a key on their own already."""
     for tables in lookup.folders.values():
         sides = [lookup.side(table) for table in tables] if 1 < len(tables) <= CLOSE_FOLDER else []
         sides = sorted((side for side in sides if side.rows <= LARGEST_READ), key=lambda side: (-side.rows, side.name))
-        # A table takes one part, as key or as reference, for each set of names.
-        linked: set[tuple[Side, frozenset[str]]] = set()
-        for owner, key in filter(lambda found: found[1], ((side, _leading_key(side)) for side in sides)):
-            names = frozenset(part.name.casefold() for part in key)
-            for side in sides if (owner, names) not in linked else ():
-                if side is owner or (side, names) in linked or side.likeness(owner) >= TWINS:
+        referring: set[KeyColumn] = set()
+        linked: set[tuple[Side, Side]] = set()
+        for key in sorted((key for side in sides for key in _leading_keys(side)), key=lambda key: -len(key)):
+            owner = key[0].side
+            for side in sides:
+                if side is owner or (owner, side) in linked or side.likeness(owner) >= TWINS:
                     continue
                 columns = _namesakes(side, key, judge)
-                if any((side.name, column.name) not in placed for column in columns):
-                    found = _checked(reader, columns, key)
-                    linked |= {(side, names), (owner, names)} if found else set()
+                if not columns or referring.intersection(columns):
+                    continue
+                if found := _checked(reader, columns, key, all((side.name, c.name) in placed for c in columns)):
+                    referring.update(columns)
+                    linked.add((side, owner))
                     yield from found
         reader.forget()

@@ -28,6 +28,7 @@ class Reading:
     is_label: bool = False
     is_count: bool = False
     is_period: bool = False
+    is_qualified: bool = False  # `member in charge` is a member
     compact: str = ""
     initials: str = ""  # the `m` of `mID`
 
@@ -58,6 +59,7 @@ def read_column(name: str) -> Reading:
         words[-1] in _LABELLING,
         not is_identifier and (bool({"count", "total"}.intersection(things)) or (is_plural and len(words) > 1)),
         not is_identifier and bool(_PERIODS.intersection(words)),
+        bool(glossary.PREPOSITIONS.intersection(words[1:2])),
         compact,
         glued[1] if glued else "",
     )
@@ -149,6 +151,10 @@ def pointer(name: Reading, key: Reading, title: tuple[str, ...], stands_for_tabl
         return NAMES_ROLE if name.is_identifier or name.is_label else ENDS_IN_TABLE
     if _among(key.things, things) and _agree(things[-1], key.things[-1]):
         return NARROWS_KEY if name.is_identifier or not key.is_identifier else LIKE_KEY
+    if name.is_identifier and len(key.compact) > 2 and key.things and name.compact.endswith(key.compact):
+        return NARROWS_KEY
+    if name.is_identifier and name.is_qualified and _among(subject, things[: len(subject)]):
+        return NAMES_ROLE
     if _among(things, subject):
         return PART_OF_TITLE if name.is_identifier else MENTIONS_TABLE
     if stands_for_table and _among(things, key.things):

@@ -57,8 +57,10 @@ def _weigh(column: KeyColumn, key: KeyColumn, judge: Judge, is_close: bool) -> C
     by_names, by_values = pointer.strength, evidence.value_trust(column, key, common)
     if pointer is evidence.CORRECTED:
         return Claim(column, key, containment, pointer, common, by_values)
-    if column.is_own_key and pointer not in (naming.SAME_NAME, naming.NAMES_TABLE):
-        by_names = 0.0
+    yields = is_close and pointer in (naming.SAME_NAME, naming.NAMES_TABLE) and column.ownership < key.ownership
+    if column.is_own_key and not yields and (column.is_number or by_names < naming.SAME_NAME.strength):
+        # Every table may number its own rows, and by the same name as another.
+        by_names *= by_values > 0.5 and by_names >= naming.SAME_NAME.strength
     if column.side.likeness(key.side) >= TWINS and not _names_its_owner(column, key, pointer):
         return None
     if not is_close:
@@ -72,7 +74,7 @@ def _weigh(column: KeyColumn, key: KeyColumn, judge: Judge, is_close: bool) -> C
         is_calendar = key is key.side.primary and key.position == 0 and is_close and not key.is_number
         by_values *= is_calendar
     elif column.is_number and column.role is Role.NUMBER and not by_names:
-        by_values *= 0.5 if column.reading.is_count else 0.9
+        by_values *= (0.5 if column.reading.is_count else 1) * containment**8
     keyness = 0.6 + 0.4 * key.ownership if key is key.side.primary else 0.45 + 0.5 * key.ownership
     if pointer is naming.SAME_NAME and key.role is Role.IDENTIFIER:
         keyness += 0.08
@@ -126,7 +128,7 @@ def references(lookup: Lookup, judge: Judge, reader: KeyReader) -> list[Referenc
         single = list(_single(lookup, judge))
         placed = {(found.table, found.column) for found in single if found.score >= LIKELY}
         longer = list(composite_references(lookup, judge, reader, placed))
-        parts = {(found.table, found.column) for found in longer} - placed
+        parts = {(found.table, found.column) for found in longer}
         found = [found for found in single if (found.table, found.column) not in parts] + longer
         lookup.references = judge.corrections, sorted(found, key=lambda r: (-r.score, r.table, r.columns, r.key_table))
     return lookup.references[1]
