@@ -1,0 +1,87 @@
+"""The command that starts the web explorer."""
+
+import importlib.util
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option, Typer
+
+import tablekin as tk
+from tablekin.cli.options import (
+    CorrectionsOption,
+    EncodingOption,
+    LakeArgument,
+    ModelOption,
+    NoRefreshOption,
+    Rules,
+    RulesOption,
+    StoreOption,
+)
+from tablekin.cli.output import note
+
+commands = Typer(rich_markup_mode=None)
+_WEB_EXTRA = ("fastapi", "jinja2", "python_multipart", "uvicorn")
+
+
+@commands.command()
+def serve(
+    lake: LakeArgument,
+    opens: Annotated[bool, Option("--open", help="Open the explorer in your browser.")] = False,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen. Any address but loopback requires a token.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None, Option(metavar="NUMBER", min=0, max=65535, help="By default 8642, or a free one if that is taken.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Also answer to this name, such as a proxy's; may be repeated.")
+    ] = None,
+    max_upload: Annotated[int, Option(metavar="MB", min=1, help="The largest file that may be uploaded.")] = 100,
+    store: StoreOption = None,
+    no_refresh: NoRefreshOption = False,
+    encoding: EncodingOption = None,
+    rules: RulesOption = Rules.DEFAULT,
+    model: ModelOption = None,
+    corrections: CorrectionsOption = None,
+) -> None:
+    """Explore a lake in your browser.
+
+    A token is generated where one is required. To choose your own, set TABLEKIN_TOKEN.
+
+    \b
+    Example:
+      tablekin serve examples/lake --open
+    """
+    if not all(map(importlib.util.find_spec, _WEB_EXTRA)):
+        raise tk.TablekinError("The explorer needs the web extra; install it with: pip install 'tablekin[web]'")
+    import webbrowser
+    from threading import Thread
+
+    from tablekin.web.served import ServedLake
+    from tablekin.web.server import Server, listen
+    from tablekin.web.settings import Settings
+
+    # Not an option, since other users of the machine can read a command line.
+    own_token = os.environ.get("TABLEKIN_TOKEN") or None
+    settings = Settings.chosen(host, own_token, allow_host or (), max_upload)
+    served = ServedLake(
+        lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
+    )
+    if no_refresh:
+        served.pinned()  # a missing index is reported here, not on the first page
+    with listen(settings.host, port) as listener:
+        port = listener.getsockname()[1]
+        print(settings.address(port) if own_token else settings.entrance(port), flush=True)
+        note(f"Exploring {served.location}. Press Ctrl-C to stop.")
+        if not settings.is_private:
+            note("Anyone with the token can read the whole lake, and the connection is not encrypted.")
+        if opens:
+            Thread(target=webbrowser.open, args=[settings.entrance(port)], daemon=True).start()
+        server = Server(served, settings)
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+            signal.signal(signal.SIGHUP, lambda *_: setattr(server, "should_exit", True))  # so that uploads are removed
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
