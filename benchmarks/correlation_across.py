@@ -78,6 +78,12 @@ class Peer:
                 self.years.add(table)
             elif kind in ("BIGINT", "DOUBLE") and not name.lower().endswith(("year", "season", "_id", "code", "fips")):
                 self.numbers.setdefault(table, []).append(name)
+        # Untimed: a column of a few values cannot give ten rows, and surveys have hundreds of them.
+        for table in sorted(self.numbers.keys() - self.years):
+            if texts := self.texts[table]:
+                counts = ", ".join(f"approx_count_distinct({quoted(name)})" for name in texts)
+                (sizes,) = self.database.execute(f"SELECT {counts} FROM {quoted(table)}").fetchall()
+                self.texts[table] = [name for name, size in zip(texts, sizes, strict=True) if size >= FEWEST_ROWS]
 
     def queries(self, by_year: bool, tuning: bool) -> Iterator[Query]:
         """One for each family of tables whose first varied text column has enough values."""
