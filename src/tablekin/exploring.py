@@ -7,8 +7,8 @@ from typing import Any
 from tablekin import joining
 from tablekin.correlation import findings
 from tablekin.correlation.opening import columns_in_memory
-from tablekin.correlation.plotted import PairValues, first_rows, pair_values
-from tablekin.correlation.rows import Correlation, Method
+from tablekin.correlation.plotted import PairValues, excerpt, pair_values, varied
+from tablekin.correlation.rows import Method
 from tablekin.discovery.assembly.saving import save, vacant
 from tablekin.discovery.browsing import finding
 from tablekin.discovery.browsing.columns import compare, summarise
@@ -92,36 +92,27 @@ def pair(holdings: Holdings, table: Any, left: str, right: str) -> PairValues:
     return pair_values(holdings.open(table), left, right)
 
 
-def _measured(raw: RawTable) -> tuple[Correlations, tuple[str, ...]]:
-    """Also gives the notes on what was cut, which quote no values."""
-    part, cuts = first_rows(raw.mapped(lambda piece: piece[:, :MEASURED_COLUMNS]), MEASURED_ROWS)
-    cuts = (f"Correlations are of the first {MEASURED_ROWS:,} rows.",) if cuts else ()
-    if raw.head.width > MEASURED_COLUMNS:
-        cuts += (f"Correlations are of the first {MEASURED_COLUMNS} columns.",)
-    found = findings.find(raw.name, columns_in_memory(part), Method.AUTO, THRESHOLD, None)
-    return Correlations([found], Method.AUTO, THRESHOLD, found.notes + cuts, of_lake=False), cuts
+def _measurable(raw: RawTable) -> tuple[RawTable, tuple[str, ...]]:
+    """With notes on what was cut, which quote no values."""
+    part, is_cut = excerpt(raw, raw.head.columns[:MEASURED_COLUMNS], MEASURED_ROWS)
+    limits = {f"{MEASURED_ROWS:,} rows": is_cut, f"{MEASURED_COLUMNS} columns": raw.head.width > MEASURED_COLUMNS}
+    return part, tuple(f"Correlations are of the first {limit}." for limit, applies in limits.items() if applies)
+
+
+def _measured(part: RawTable, cuts: tuple[str, ...]) -> Correlations:
+    found = findings.find(part.name, columns_in_memory(part), Method.AUTO, THRESHOLD, None)
+    return Correlations([found], Method.AUTO, THRESHOLD, found.notes + cuts, of_lake=False)
 
 
 def correlations(holdings: Holdings, table: Any) -> Correlations:
     """The correlations of a table, quickly: over its first 50,000 rows and 300 columns, with a note if it has more."""
-    return _measured(holdings.open(table))[0]
-
-
-def _distinct_pairs(found: Correlations) -> list[Correlation]:
-    """The strongest pairs that are not trivial, with no column in more than two."""
-    chosen: list[Correlation] = []
-    for row in sorted(found, key=lambda row: bool(row.note)):
-        used = [{other.left, other.right} for other in chosen]
-        if {row.left, row.right} not in used and all(sum(n in p for p in used) < 2 for n in (row.left, row.right)):
-            chosen.append(row)
-        if len(chosen) == DRAWN_PAIRS:
-            break
-    return chosen
+    return _measured(*_measurable(holdings.open(table)))
 
 
 def _table_report(described: Description, raw: RawTable, values: bool, **related: Any) -> str:
-    found, cuts = _measured(raw)
-    pairs = [(row, pair_values(raw, row.left, row.right)) for row in _distinct_pairs(found) if values]
+    part, cuts = _measurable(raw)
+    found = _measured(part, cuts)
+    pairs = [(row, pair_values(part, row.left, row.right)) for row in varied(found, DRAWN_PAIRS) if values]
     return reports.of_table(reports.TableReport(described, found, pairs, notes=cuts, **related), values)
 
 

@@ -1,10 +1,13 @@
 """Read the values of a pair of columns, and boil them down to what a picture can show."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
+from tablekin.correlation.rows import Correlation
 from tablekin.errors import NotFoundError
 from tablekin.index.digest import numbers_and_hashes
 from tablekin.index.ragged import Array
@@ -44,15 +47,30 @@ class PairValues:
     notes: tuple[str, ...] = ()
 
 
-def first_rows(raw: RawTable, most: int) -> tuple[RawTable, tuple[str, ...]]:
-    """At most that many rows in one piece, with a note if there are more."""
+def varied(rows: Sequence[Correlation], count: int) -> list[Correlation]:
+    """The pairs most worth a picture: strong ones of fresh columns first, and copies and the like last."""
+    chosen: dict[frozenset[str], Correlation] = {}
+    uses = Counter[str]()
+    for most_uses, takes_noted in ((1, False), (2, False), (2, True)):
+        for row in rows:
+            names = frozenset((row.left, row.right))
+            is_fresh = names not in chosen and all(uses[name] < most_uses for name in names)
+            if len(chosen) < count and is_fresh and (takes_noted or not row.note):
+                chosen[names] = row
+                uses.update(names)
+    return sorted(chosen.values(), key=lambda row: -(row.strength or 0))
+
+
+def excerpt(raw: RawTable, names: list[str], most: int) -> tuple[RawTable, bool]:
+    """Some columns over at most that many rows, in one piece, and whether there are more rows."""
     pieces, rows = [], 0
     for piece in raw.pieces():
-        pieces.append(piece)
+        pieces.append(pl.DataFrame([piece[name] for name in names]))
         if (rows := rows + piece.height) > most:
             break
-    notes = (f"Only the first {most:,} rows were read.",) if rows > most else ()
-    return replace(raw, head=pl.concat(pieces).head(most), rest=None), notes
+    kinds = {name: kind for name, kind in (raw.options.kinds or {}).items() if name in names}
+    options = replace(raw.options, kinds=kinds)
+    return replace(raw, head=pl.concat(pieces).head(most), rest=None, options=options), rows > most
 
 
 def _variable(column: pl.Series, kind: Kind) -> tuple[Variable, Array]:
@@ -100,7 +118,5 @@ def pair_values(raw: RawTable, left: str, right: str) -> PairValues:
     for name in names:
         if name not in raw.head.columns:
             raise NotFoundError.among(f"There is no column {quoted(str(name))}.", str(name), raw.head.columns)
-    kinds = {name: kind for name, kind in (raw.options.kinds or {}).items() if name in names}
-    narrow = raw.mapped(lambda piece: pl.DataFrame([piece[name] for name in names]))
-    narrow, notes = first_rows(replace(narrow, options=replace(raw.options, kinds=kinds)), READ_ROWS)
-    return _of_table(typed(narrow), left, right, notes)
+    part, is_cut = excerpt(raw, names, READ_ROWS)
+    return _of_table(typed(part), left, right, (f"Only the first {READ_ROWS:,} rows were read.",) * is_cut)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tablekin.discovery.browsing.columns import compare
 from tablekin.discovery.browsing.rows import ColumnSummary
 from tablekin.discovery.joins.rows import Reference
 from tablekin.discovery.rows import Hit
@@ -31,13 +30,15 @@ def of_rows(rows: Sequence[Any], summary: Sequence[Section]) -> Content:
 
 
 def of_explanation(found: Explanation) -> Content:
-    columns = found.columns if isinstance(found, ColumnExplanation) else ()
-    left, right = (column.name for column in columns) if columns else (found.left, found.right)
+    steps = tag("ol", (tag("li", step) for step in found.steps))
+    if not isinstance(found, ColumnExplanation):
+        return marked_names(found.left, found.right, found.relation), steps
+    left, right = found.values.left, found.values.right
     confidence = "" if found.score is None else f", with confidence {found.score:.2f}"
     return (
-        tag("p", tag("strong", found.left), " and ", tag("strong", found.right), confidence) if columns else None,
-        marked_names(left, right, found.relation),
-        tag("ol", (tag("li", step) for step in found.steps)),
+        tag("p", tag("strong", found.left), " and ", tag("strong", found.right), confidence),
+        marked_names(left.column, right.column, found.relation),
+        steps,
         note(f"Weighing most: {'; '.join(found.evidence)}.") if found.evidence else None,
-        comparison(compare(*columns)) if columns and all(column.present for column in columns) else None,
+        comparison(found.values) if left.present and right.present else None,
     )

@@ -86,7 +86,7 @@ class Overview(Results[LakeTable]):
     def _shown(self) -> Content:
         from tablekin.views.reports import lake_parts
 
-        return lake_parts(self, is_brief=True)
+        return lake_parts(self)
 
 
 def _sparkline(shares: Sequence[float]) -> str:

@@ -19,7 +19,6 @@ from tablekin.views.pictures.maps import lake_map
 from tablekin.views.pictures.markup import (
     Content,
     Html,
-    chips,
     clipped,
     details,
     join,
@@ -27,6 +26,7 @@ from tablekin.views.pictures.markup import (
     note,
     path,
     percent,
+    samples,
     stylesheet,
     table,
     tag,
@@ -48,10 +48,10 @@ Parts = Mapping[str, Content]
 
 @dataclass(frozen=True, slots=True)
 class TableReport:
-    """What is known of one table. `correlations` is None if its rows could not be measured."""
+    """`notes` are shown even where values are not, so they must quote none."""
 
     description: Description
-    correlations: Correlations | None
+    correlations: Correlations
     pairs: Sequence[tuple[Correlation, PairValues]] = ()
     hits: Sequence[Hit] = ()
     joins: Sequence[Join] = ()
@@ -100,7 +100,7 @@ def _domain(domain: Domain, values: bool) -> list[Content]:
     return [
         (domain.name, Html("<br>"), tag("small", headers)),
         *counts,
-        chips(clipped(term, 28) for term in domain.terms[:SHOWN_TERMS]),
+        samples(domain.terms[:SHOWN_TERMS], 22),
     ]
 
 
@@ -112,12 +112,11 @@ def _domains(domains: Sequence[Domain], values: bool) -> Content:
 
 
 def _files(files: Sequence[tuple[str, Sequence[str]]], header: str, values: bool, most: int) -> Content:
-    def told(notes: Sequence[str]) -> Content:
-        if not values:
-            return tag("span", f"{counted(len(notes), 'note')} left out", cls="tk-muted")
-        return " ".join(notes[:SHOWN_NOTES]), more(len(notes) - SHOWN_NOTES, "note")
-
-    return _folded("file", ("File", header), [(path(name), told(notes)) for name, notes in files[:most]], len(files))
+    rows = [
+        (path(name), (" ".join(notes[:SHOWN_NOTES]), more(len(notes) - SHOWN_NOTES, "note")))[: 1 + values]
+        for name, notes in files[:most]
+    ]
+    return _folded("file", ("File", header)[: 1 + values], rows, len(files))
 
 
 def _lake(overview: Overview, values: bool, is_brief: bool = False) -> Parts:
@@ -131,9 +130,9 @@ def _lake(overview: Overview, values: bool, is_brief: bool = False) -> Parts:
     }
 
 
-def lake_parts(overview: Overview, is_brief: bool = False) -> Html:
-    """The report's body, for a notebook."""
-    parts = _lake(overview, True, is_brief).items()
+def lake_parts(overview: Overview) -> Html:
+    """The report's body, shortened for a notebook."""
+    parts = _lake(overview, values=True, is_brief=True).items()
     return join(_stats(_counts(overview.figures())), ((tag("h2", name), part) for name, part in parts if part))
 
 
@@ -192,11 +191,11 @@ def of_table(found: TableReport, values: bool) -> str:
     if not values:
         columns = [replace(c, low=None, median=None, high=None, common=(), domain=None) for c in columns]
         hits = [replace(hit, columns=tuple(replace(match, steps=()) for match in hit.columns)) for hit in hits]
-    matrix = found.correlations.matrix() if found.correlations is not None else None
+    matrix = found.correlations.matrix()
     pairs = [_pair(*each) for each in found.pairs if values]
     parts = {
         "Columns": _card(column_table(columns), more(len(described) - len(columns), "column")),
-        "Correlations": _card(heat_map(matrix)) if matrix is not None and matrix.width > 1 else None,
+        "Correlations": _card(heat_map(matrix)) if matrix.width > 1 else None,
         "Strongest pairs": tag("div", pairs, cls="tk-pairs") if pairs else None,
         "Related tables": _card(search_grid(hits, [column.column for column in described])) if hits else None,
         "Joins": _joins(found.joins),
@@ -204,7 +203,6 @@ def of_table(found: TableReport, values: bool) -> str:
     }
     figures = _counts({"row": described.rows, "column": len(described)})
     figures["missing"] = percent(sum(column.missing for column in described) / max(len(described), 1))
-    if found.correlations is not None:
-        figures |= _counts({"correlated pair": len({frozenset((row.left, row.right)) for row in found.correlations})})
+    figures |= _counts({"correlated pair": len({frozenset((row.left, row.right)) for row in found.correlations})})
     notes = [*found.notes, *[WITHHELD] * (not values)]
     return _page(described.table or "Your table", "A tablekin report on a table", figures, parts, notes)

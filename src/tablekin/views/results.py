@@ -1,7 +1,7 @@
 """The results that public calls return."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_type_hints, overload
 
 import polars as pl
@@ -11,6 +11,7 @@ from tablekin.views import records, text
 from tablekin.views.summary import Section, spelled
 
 if TYPE_CHECKING:
+    from tablekin.discovery.browsing.rows import Comparison
     from tablekin.relations.columns import Column
     from tablekin.views.pictures.markup import Content
 
@@ -93,6 +94,11 @@ class Explanation:
     evidence: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
+    def _of(self, left: "Column", right: "Column") -> "ColumnExplanation":
+        from tablekin.discovery.browsing.columns import compare
+
+        return ColumnExplanation(*_fields_of(self), values=compare(left, right))
+
     def to_dicts(self) -> list[dict[str, Any]]:
         return [records.plain(self)]
 
@@ -111,15 +117,16 @@ class Explanation:
         return html.render(notebook.of_explanation(self), self.notes)
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, repr=False, kw_only=True)
 class ColumnExplanation(Explanation):
-    """One that keeps its two columns, so that a notebook can draw their names and values."""
+    """One of two columns. `values` compares them for a picture, and is no part of the plain data."""
 
     row_type: ClassVar[type] = Explanation
-    columns: "tuple[Column, ...]" = field(default=(), compare=False)
-
-    def _plain(self) -> Explanation:
-        return Explanation(*(getattr(self, part.name) for part in fields(Explanation)))
+    values: "Comparison"
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        return self._plain().to_dicts()
+        return Explanation(*_fields_of(self)).to_dicts()
+
+
+def _fields_of(found: Explanation) -> list[Any]:
+    return [getattr(found, part.name) for part in fields(Explanation)]

@@ -16,7 +16,8 @@ from tablekin.relations.wording import figure
 
 BINS, COMMON_VALUES = 16, 6
 # Values are drawn on a logarithmic scale if most of them would else be crowded into this part of the range.
-CROWDED, MOST = 1 / 12, 0.75
+CROWDED, MOST = 1 / 8, 0.75
+LEAST_RATIO = 50
 _EPOCH = datetime(1970, 1, 1)
 _MOMENTS = (datetime.min - _EPOCH).total_seconds(), (datetime(9999, 12, 31) - _EPOCH).total_seconds()
 
@@ -29,11 +30,16 @@ def written(number: float, kind: Kind, with_time: bool = False) -> str:
     return moment.isoformat(" ", "minutes") if with_time else moment.date().isoformat()
 
 
+def log_floor(numbers: Array) -> float | None:
+    """The smallest positive one, if the numbers could go on a logarithmic scale."""
+    floor = float(numbers[numbers > 0].min(initial=np.inf))
+    return floor if numbers.min() >= 0 and numbers.max() / LEAST_RATIO >= floor else None
+
+
 def is_crowded(numbers: Array) -> bool:
-    """Whether a long tail presses most of some numbers, none of them negative, against the lowest."""
-    low, high = numbers.min(), numbers.max()
-    most = np.quantile(numbers, MOST, method="lower")
-    return bool(low >= 0 and low < most < low + CROWDED * (high - low))
+    """Whether a long tail presses most of some numbers against the lowest."""
+    low, high = float(numbers.min()), float(numbers.max())
+    return bool(low < np.quantile(numbers, MOST, method="lower") < low + CROWDED * (high - low))
 
 
 def _has_range(column: Column) -> bool:
@@ -53,7 +59,7 @@ class _Bins:
         if low == high or (high - low < 1.5 * BINS and (quantiles == quantiles.round()).all()):
             return cls(low, high, int(high - low) + 1, None)
         is_log = kind is Kind.NUMBER and is_crowded(quantiles)
-        return cls(low, high, BINS, float(quantiles[quantiles > 0].min()) if is_log else None)
+        return cls(low, high, BINS, log_floor(quantiles) if is_log else None)
 
     @property
     def scale(self) -> Scale:
@@ -107,7 +113,7 @@ def compare(left: Column, right: Column) -> Comparison:
         summarise(right),
         common.shared if common else 0,
         common.is_exact if common else True,
-        tuple(max(both, more, key=len)),
+        tuple(both if len(both) >= len(more) else more),
         tuple(left_only),
         tuple(right_only),
     )

@@ -58,7 +58,7 @@ def _pattern(tables: Sequence[str]) -> str:
     end = _common_start([parts[len(start) :][::-1] for parts in words])[::-1]
     pattern = f"{''.join(start)}*{''.join(end)}"
     says_something = re.search(r"[^\W\d_]{3}", re.sub(r"(?:\.\w+)+$", "", pattern))
-    return pattern if says_something else f"like {tables[0]}"
+    return pattern if says_something else f"{tables[0]} and others"
 
 
 def find_stacks(headers: Mapping[str, Sequence[str]], rows: Mapping[str, int]) -> list[Stack]:
@@ -69,11 +69,11 @@ def find_stacks(headers: Mapping[str, Sequence[str]], rows: Mapping[str, int]) -
         if schema and 2 * len(schema) >= len(headers[table]):
             schemas[schema].append(table)
     groups = sorted((sorted(group) for group in _grouped(schemas) if len(group) > 1), key=lambda g: (-len(g), g[0]))
-    patterns = [_pattern(group) for group in groups]
-    uses, stacks = Counter(patterns), []
-    for group, pattern in zip(groups, patterns, strict=True):
+    uses, stacks = Counter[str](), []
+    for group in groups:
+        uses[pattern := _pattern(group)] += 1
         shared = frozenset.intersection(*(schema_of[table] for table in group))
         columns = tuple(name for name in headers[group[0]] if _plain(name) in shared)
-        name = pattern if uses[pattern] == 1 else f"like {group[0]}"
+        name = pattern if uses[pattern] == 1 else f"{pattern} ({uses[pattern]})"
         stacks.append(Stack(name, tuple(group), columns, sum(rows[table] for table in group)))
     return stacks

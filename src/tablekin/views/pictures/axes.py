@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tablekin.discovery.browsing.columns import is_crowded, written
+from tablekin.discovery.browsing.columns import log_floor, written
 from tablekin.index.hashing import SECONDS_A_DAY
 from tablekin.reading.table import Kind
 
@@ -50,11 +50,9 @@ class Axis:
     end: float
 
     @classmethod
-    def of(cls, values: Sequence[float], kind: Kind, start: float, end: float) -> "Axis":
-        numbers = np.array(values)
-        floor = float(numbers[numbers > 0].min()) if kind is Kind.NUMBER and is_crowded(numbers) else None
-        is_log = floor is not None and max(values) >= 100 * floor
-        return cls(min(values), max(values), kind, floor if is_log else None, start, end)
+    def of(cls, values: Sequence[float], kind: Kind, start: float, end: float, is_long_tailed: bool) -> "Axis":
+        floor = log_floor(np.array(values)) if is_long_tailed and kind is Kind.NUMBER else None
+        return cls(min(values), max(values), kind, floor, start, end)
 
     def _scaled(self, value: float) -> float:
         # Halving keeps the range of the largest floats finite.

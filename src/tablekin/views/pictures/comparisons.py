@@ -3,7 +3,7 @@
 from tablekin.discovery.browsing.rows import Comparison
 from tablekin.relations.wording import counted
 from tablekin.views.pictures.histograms import bars, spread
-from tablekin.views.pictures.markup import Html, chips, clipped, figure, label, note, percent, svg, tag
+from tablekin.views.pictures.markup import Html, clipped, figure, label, note, percent, samples, svg, tag
 
 WIDTH, REACH, THINNEST = 440, 56, 3
 
@@ -26,7 +26,7 @@ def distributions(found: Comparison) -> Html:
     texts = f"{clipped(first, 22)}: {spread(left)}", f"{clipped(second, 22)}: {spread(right)}"
     bottom = base + REACH + 6
     parts = (
-        label(texts[0], 72, 0, 13),
+        label(texts[0], 68, 0, 13),
         bars(left.histogram, WIDTH, base - 1, unit),
         bars(right.histogram, WIDTH, base + 1, -unit, "tk-bars tk-second"),
         tag(
@@ -37,7 +37,7 @@ def distributions(found: Comparison) -> Html:
         tag("text", found.low, x=0, y=bottom + 13, cls="tk-tick"),
         tag("text", "log scale", x=WIDTH / 2, y=bottom + 13, cls="tk-tick tk-middle") if left.scale == "log" else None,
         tag("text", found.high, x=WIDTH, y=bottom + 13, cls="tk-tick tk-end"),
-        label(texts[1], 72, 0, bottom + 33),
+        label(texts[1], 68, 0, bottom + 33),
     )
     picture = svg(WIDTH, bottom + 38, f"Two histograms. {texts[0]}. {texts[1]}.", parts, cls="tk-pair")
     return figure(picture, caption=f"{first} is above the line and {second} below, on one scale. {_sharing(found)}")
@@ -55,14 +55,14 @@ def overlap(found: Comparison) -> Html:
     ]
     parts = (
         tag("rect", x=only_left, y=19, width=both, height=50, rx=3, cls="tk-both") if shared else None,
-        tag("text", texts[0], x=0, y=13),
+        label(texts[0], 64, 0, 13),
         tag("rect", x=0, y=24, width=only_left + both, height=18, rx=3, cls="tk-bars"),
         tag("rect", x=only_left, y=46, width=both + only_right, height=18, rx=3, cls="tk-bars tk-second"),
-        tag("text", texts[1], x=WIDTH, y=84, cls="tk-end"),
+        label(texts[1], 64, WIDTH, 84, cls="tk-end"),
     )
     titles = f"Only in {first}", "In both", f"Only in {second}"
     examples = (
-        tag("div", tag("dt", f"{title}: {'' if found.is_exact else 'about '}{size:,}"), tag("dd", chips(values)))
+        tag("div", tag("dt", f"{title}: {'' if found.is_exact else 'about '}{size:,}"), tag("dd", samples(values)))
         for title, size, values in zip(titles, sizes, (found.left_only, found.both, found.right_only), strict=True)
         if size
     )

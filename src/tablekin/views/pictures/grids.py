@@ -1,5 +1,6 @@
 """A search as a grid: the target's columns against the tables that were found."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from tablekin.discovery.rows import Hit, Match
@@ -8,6 +9,8 @@ from tablekin.relations.wording import counted
 from tablekin.views.pictures.markup import Content, Html, Link, figure, linked, no_link, note, path, scrolling, tag
 
 CellLink = Callable[[Hit, Match], str | None]
+# A wider grid scrolls, so its fullest columns come first.
+SEEN_AT_ONCE = 7
 MEANINGS = {
     Relation.EQUIVALENT: "the same thing",
     Relation.BROADER: "yours is the more general",
@@ -58,8 +61,10 @@ def search_grid(
         rows += [(hit, cells)] if cells else []
     if not rows:
         return note(f"No table has a column {'so ' * bool(hits)}related to the target's.")
-    matched = dict.fromkeys(name for _, cells in rows for name in cells)
+    matched = Counter(name for _, cells in rows for name in cells)
     names = [name for name in columns or matched if name in matched]
+    if len(names) > SEEN_AT_ONCE:
+        names.sort(key=lambda name: -matched[name])
     header = tag("tr", tag("th", "Table", scope="col"), (tag("th", name, scope="col") for name in names))
     body = (
         tag("tr", _heading(hit, table_link), (_cell(hit, cells.get(name, ()), cell_link) for name in names))

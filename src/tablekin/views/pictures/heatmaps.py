@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
+from tablekin.correlation.remarks import some
 from tablekin.index.ragged import Array
-from tablekin.relations.wording import counted
+from tablekin.relations.wording import counted, quoted
 from tablekin.views.pictures.markup import (
     Html,
     clipped,
@@ -21,9 +22,17 @@ from tablekin.views.pictures.markup import (
     width_of,
 )
 
-MOST_COLUMNS, MOST_NUMBERED, LONGEST_LABEL = 40, 16, 26
-NUMBERED_CELL, SMALL_CELL = 38, 19
+MOST_COLUMNS, MOST_NUMBERED, LONGEST_LABEL = 40, 20, 26
+NUMBERED_CELL, SMALLEST_CELL, SIDE = 38, 19, 640
+# Two columns that correlate this strongly with a third must correlate at least that strongly with each other.
+WITH_THIRD, WITH_EACH_OTHER = 0.9, 0.6
 SLANT = 0.71  # of labels at 45 degrees
+
+
+def _identifiers(values: Array) -> Array:
+    """Marks the columns that tell all about others that are unrelated, which only a label of the rows can do."""
+    tells_all = ~(values < WITH_THIRD).any(axis=0) & ((~np.isnan(values)).sum(axis=0) > 2)
+    return np.asarray(tells_all & (np.abs(values[np.ix_(~tells_all, ~tells_all)]) < WITH_EACH_OTHER).any())
 
 
 def _strongest(strengths: Array, most: int) -> Array:
@@ -62,12 +71,14 @@ def _mark(value: float, x: float, y: float, size: int) -> Html:
     return tag("rect", **corner, width=2 * reach, height=2 * reach, cls=cls, fill_opacity=opacity)
 
 
-def _caption(values: Array, size: int, hidden: int) -> str:
+def _caption(values: Array, size: int, hidden: int, labels: list[str]) -> str:
     parts = ["Like columns are side by side."]
-    if size == SMALL_CELL:
+    if size != NUMBERED_CELL:
         parts.append("Squares are positive and circles negative; the larger, the stronger.")
     if not np.allclose(values, values.T, equal_nan=True):
         parts.append("For categories, a cell says how much the column tells about the row.")
+    if labels:
+        parts.append(f"Left out {some(labels)}: a column that tells rows apart seems to tell all about the rest.")
     if hidden:
         parts.append(f"Left out {counted(hidden, 'column')} with weaker correlations.")
     return " ".join(parts)
@@ -78,15 +89,17 @@ def heat_map(matrix: pl.DataFrame, link: Callable[[str, str], str | None] = no_l
     if matrix.width < 2:
         return note("There is no pair of columns to draw.")
     values = matrix.to_numpy()
-    # A column that is unique in every row tells all about the others, so the weaker direction counts.
+    is_label, names = _identifiers(values), np.array(matrix.columns, object)
+    labels, names, values = names[is_label], names[~is_label], values[np.ix_(~is_label, ~is_label)]
+    # A category with many levels tells much about any other, so the weaker direction counts.
     strengths = np.nan_to_num(np.abs(values))
     strengths = np.minimum(strengths, strengths.T)
     np.fill_diagonal(strengths, 0)
     kept = _strongest(strengths, most)
     kept = kept[_clustered(strengths[np.ix_(kept, kept)])]
-    names, values = [matrix.columns[at] for at in kept], values[np.ix_(kept, kept)]
+    hidden, names, values = len(names) - len(kept), names[kept], values[np.ix_(kept, kept)]
 
-    size = NUMBERED_CELL if len(names) <= MOST_NUMBERED else SMALL_CELL
+    size = NUMBERED_CELL if len(names) <= MOST_NUMBERED else min(max(SIDE // len(names), SMALLEST_CELL), 30)
     widths = [width_of([clipped(name, LONGEST_LABEL)]) for name in names]
     left, top, side = max(widths) + 10, max(widths) * SLANT + 18, size * len(names)
     width = left + max(side + 2, *((at + 0.5) * size + SLANT * reach + 6 for at, reach in enumerate(widths)))
@@ -112,4 +125,4 @@ def heat_map(matrix: pl.DataFrame, link: Callable[[str, str], str | None] = no_l
     first, second = np.unravel_index(strengths[np.ix_(kept, kept)].argmax(), values.shape)
     alternative = f"Heat map of {len(names)} columns. The strongest pair is {names[first]} and {names[second]}."
     picture = svg(width, top + side + 2, alternative, parts, cls="tk-heat", has_links=has_links)
-    return figure(fitted(width, "Heat map", picture), caption=_caption(values, size, matrix.width - len(names)))
+    return figure(fitted(width, "Heat map", picture), caption=_caption(values, size, hidden, [*map(quoted, labels)]))

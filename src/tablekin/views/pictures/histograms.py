@@ -7,11 +7,11 @@ from tablekin.views.pictures.markup import (
     Content,
     Html,
     Link,
-    chips,
     clipped,
     linked,
     no_link,
     percent,
+    samples,
     scrolling,
     svg,
     tag,
@@ -41,7 +41,7 @@ def spread(column: ColumnSummary) -> str:
 def histogram(column: ColumnSummary) -> Html:
     """Small bars with their ends for numbers and dates, and the commonest values for the rest."""
     if not column.histogram:
-        return chips(tag("span", clipped(value, 32), title=value) for value in column.common)
+        return samples(column.common)
     is_log = column.scale == "log"
     alternative = f"Histogram of {column.column}{' on a log scale' * is_log}"
     picture = svg(
@@ -68,6 +68,13 @@ def _missing(column: ColumnSummary) -> Content:
     return tag("svg", meter, width=36, height=6, aria_hidden="true"), " ", percent(column.missing)
 
 
+def _domain(column: ColumnSummary) -> Content:
+    """A domain that is named after the column says nothing new."""
+    if not column.domain or column.domain in column.column.replace("_", " ").casefold():
+        return None
+    return " ", tag("small", f"domain: {clipped(column.domain, 28)}")
+
+
 def column_table(columns: Sequence[ColumnSummary], link: Link = no_link) -> Html:
     """On a phone, each row folds into a card."""
     has_values = any(column.histogram or column.common for column in columns)
@@ -75,13 +82,7 @@ def column_table(columns: Sequence[ColumnSummary], link: Link = no_link) -> Html
         tag(
             "tr",
             tag("th", linked(link(column.column), column.column), scope="row"),
-            tag(
-                "td",
-                tag("span", column.kind.value, cls="tk-kind"),
-                tag("span", f" {clipped(column.domain, 28)}", title="its domain", cls="tk-muted")
-                if column.domain
-                else None,
-            ),
+            tag("td", tag("span", column.kind.value, cls="tk-kind"), _domain(column)),
             tag("td", _missing(column), cls="tk-number", data_label="missing"),
             tag("td", f"{column.distinct:,}", cls="tk-number", data_label="distinct"),
             tag("td", histogram(column), cls="tk-values") if has_values else None,

@@ -3,18 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from tablekin.discovery.browsing.rows import Stack
 from tablekin.discovery.joins.rows import Reference
 
 # A connected group of more nodes than this is split, each node staying with the key that it is surest of.
 WHOLE_GROUP = 24
-MOST_NODES, MOST_LEAVES, MOST_LAYERS, SWEEPS = 32, 8, 5, 3
+MOST_NODES, MOST_LEAVES, SWEEPS = 32, 8, 4
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class Node:
-    """A table, or a stack of them."""
+    """A table, or a stack of them. One with no tables is a lane, where arrows pass through a layer."""
 
     name: str
     tables: tuple[str, ...] = field(compare=False)
@@ -26,7 +27,7 @@ Edges = Mapping[Edge, Sequence[Reference]]
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """`layers` has the nodes that are drawn, from left to right, and `edges` leads from them to keys.
+    """`layers` has what is drawn, from left to right. Each of the `edges` has a route from layer to layer.
 
     `references` has all that start in the group, drawn or not.
     """
@@ -35,6 +36,7 @@ class Group:
     nodes: Sequence[Node]
     layers: Sequence[Sequence[Node]]
     edges: Edges
+    routes: Mapping[Edge, Sequence[Node]]
     references: Sequence[Reference]
 
     @property
@@ -88,19 +90,37 @@ def _drawn(nodes: Sequence[Node], edges: Iterable[Edge]) -> list[Node]:
     return kept[:MOST_NODES]
 
 
-def _layers(nodes: Sequence[Node], edges: Sequence[Edge]) -> list[list[Node]]:
-    """Keys lie right of what refers to them, and each node near its neighbours."""
-    depth, near = dict.fromkeys(nodes, 0), _neighbours(edges)
-    forward = [(tail, head) for tail, head in edges if (head, tail) not in edges or tail < head]
-    for _ in range(MOST_LAYERS):
-        for tail, head in forward:
-            depth[tail] = max(depth[tail], min(depth[head] + 1, MOST_LAYERS - 1))
-    layers = [[node for node in nodes if depth[node] == level] for level in sorted(set(depth.values()), reverse=True)]
+def _depths(nodes: Sequence[Node], edges: Edges) -> dict[Node, int]:
+    """How far left each node lies. Where references run in a circle, the weakest of them points back."""
+    beyond: dict[Node, set[Node]] = {node: set() for node in nodes}
+    for tail, head in sorted(edges, key=lambda edge: (-sum(r.score for r in edges[edge]), edge)):
+        if tail not in beyond[head]:
+            for node in (node for node in nodes if node == tail or tail in beyond[node]):
+                beyond[node] |= {head, *beyond[head]}
+    depths: dict[Node, int] = {}
+    for node in sorted(nodes, key=lambda node: len(beyond[node])):
+        depths[node] = 1 + max((depths[other] for other in beyond[node]), default=-1)
+    return depths
+
+
+def _arranged(nodes: Sequence[Node], edges: Edges) -> tuple[list[list[Node]], dict[Edge, list[Node]]]:
+    """Keys lie right of what refers to them, and each node near its neighbours. Arrows to one node share lanes."""
+    depths, routes = _depths(nodes, edges), {}
+    for edge in edges:
+        left, right = sorted(edge, key=lambda node: -depths[node])
+        lanes = {Node(f"\0{depth} {right.name}", ()): depth for depth in range(depths[left] - 1, depths[right], -1)}
+        routes[edge] = [left, *lanes, right]
+        depths |= lanes
+    layers = [[node for node in depths if depths[node] == depth] for depth in range(max(depths.values()), -1, -1)]
+    near = _neighbours(step for route in routes.values() for step in pairwise(route))
     heights = {node: (at + 0.5) / len(layer) for layer in layers for at, node in enumerate(layer)}
-    for layer in (layers + layers[::-1]) * SWEEPS:
-        layer.sort(key=lambda node: round(sum(heights[other] for other in near[node]) / len(near[node]), 6))
-        heights |= {node: (at + 0.5) / len(layer) for at, node in enumerate(layer)}
-    return layers
+    for side, sweep in [(1, layers), (-1, layers[::-1])] * SWEEPS:
+        for layer in sweep:
+            before = {node: [heights[n] for n in near[node] if depths[n] == depths[node] + side] for node in layer}
+            wanted = {node: sum(found) / len(found) if found else heights[node] for node, found in before.items()}
+            layer.sort(key=lambda node: round(wanted[node], 6))
+            heights |= {node: (at + 0.5) / len(layer) for at, node in enumerate(layer)}
+    return layers, routes
 
 
 def groups(references: Iterable[Reference], stacks: Iterable[Stack]) -> list[Group]:
@@ -119,6 +139,6 @@ def groups(references: Iterable[Reference], stacks: Iterable[Stack]) -> list[Gro
         members, own = set(nodes), [edge for node in nodes for edge in leaving[node]]
         drawn = _drawn(nodes, [edge for edge in own if edge[1] in members])
         lines = {edge: edges[edge] for edge in own if edge[0] in drawn and edge[1] in drawn}
-        layers = _layers(drawn, list(lines))
-        found.append(Group(nodes[0], nodes, layers, lines, [reference for edge in own for reference in edges[edge]]))
+        layers, routes = _arranged(drawn, lines)
+        found.append(Group(nodes[0], nodes, layers, lines, routes, [each for edge in own for each in edges[edge]]))
     return sorted(found, key=lambda group: (-len(group.nodes), -group.size, group.hub))

@@ -14,8 +14,9 @@ from tablekin.views.text import printable
 Content: TypeAlias = "str | Iterable[Content] | None"
 Attribute = str | float | None
 Link = Callable[[str], str | None]
-# The width in pixels that is allowed for a character of a picture's labels.
-CHARACTER = 6.6
+# The pixels that are allowed for a character of a label. They suit the widest of the usual system fonts.
+_WIDTHS = dict.fromkeys("ijl.,:;'|! ", 3.7) | dict.fromkeys("frt-()/I", 4.7) | dict.fromkeys("mwMW%@…", 11.5)
+LETTER, CAPITAL = 7.4, 8.5
 # A picture up to this wide shrinks to fit a phone. A wider one scrolls.
 SHRINKABLE = 480
 
@@ -76,8 +77,17 @@ def clipped(text: str, most: int) -> str:
     return f"{set_cell_size(text, most // 2).rstrip()}…{end}"
 
 
+def shortened(text: str, most: int) -> str:
+    text = " ".join(printable(text).split())
+    return text if cell_len(text) <= most else f"{set_cell_size(text, most - 1).rstrip()}…"
+
+
+def _width(char: str) -> float:
+    return _WIDTHS.get(char) or (CAPITAL if char.isupper() else LETTER * cell_len(char))
+
+
 def width_of(labels: Iterable[str]) -> float:
-    return max((cell_len(label) + 0.2 * sum(map(str.isupper, label)) for label in labels), default=0) * CHARACTER
+    return max((sum(map(_width, label)) for label in labels), default=0)
 
 
 def label(text: str, most: int, x: float, y: float, **attributes: Attribute) -> Html:
@@ -122,6 +132,16 @@ def more(count: int, noun: str) -> Html | None:
 
 def chips(items: Iterable[Content]) -> Html:
     return tag("ul", (tag("li", item, cls="tk-chip") for item in items), cls="tk-chips")
+
+
+def samples(values: Iterable[str], most: int = 28) -> Html:
+    """Cell values, as many as fill about two lines."""
+    room, items = 4 * most, []
+    for value in values:
+        short = shortened(value, most)
+        if (room := room - cell_len(short) - 3) >= 0:
+            items.append(short if short == value else tag("span", short, title=value))
+    return chips(items)
 
 
 def details(summary: Content, *content: Content, cls: str | None = None) -> Html:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from tablekin.correlation.plotted import PairValues
-from tablekin.discovery.browsing.columns import written
+from tablekin.discovery.browsing.columns import is_crowded, written
 from tablekin.relations.wording import counted
 from tablekin.views.pictures.axes import Axis
-from tablekin.views.pictures.markup import Html, clipped, figure, label, note, scrolling, svg, tag, width_of
+from tablekin.views.pictures.markup import Html, clipped, figure, label, note, scrolling, shortened, svg, tag, width_of
 
 WIDTH, HEIGHT, BELOW, BAND = 440, 300, 42, 30
 LONGEST_TITLE, LONGEST_LEVEL, SHADES = 48, 20, 5
@@ -39,8 +41,10 @@ def _caption(values: PairValues, *remarks: str) -> str:
 def scatter_plot(values: PairValues) -> Html:
     """The left column goes up and the right one across, as in the heat map."""
     ys, xs = zip(*values.points, strict=True)
-    up = Axis.of(ys, values.left.kind, HEIGHT - BELOW, 4)
-    across = Axis.of(xs, values.right.kind, width_of(text for _, text in up.ticks()) + 28, WIDTH - 4)
+    # A logarithmic scale on one side alone would bend a straight line, so one long tail counts for both.
+    has_tail = is_crowded(np.array(xs)) or is_crowded(np.array(ys))
+    up = Axis.of(ys, values.left.kind, HEIGHT - BELOW, 4, has_tail)
+    across = Axis.of(xs, values.right.kind, width_of(text for _, text in up.ticks()) + 28, WIDTH - 4, has_tail)
     parts = list(_bottom_axis(across, values.right.name, up.end, up.start))
     for y, text in up.ticks():
         parts.append(tag("path", d=f"M{across.start:.1f} {y:.1f}H{across.end}", cls="tk-rule"))
@@ -63,7 +67,8 @@ def strip_plot(values: PairValues) -> Html:
     top = 20
     middles, bottom = {code: top + (at + 0.5) * BAND for at, code in enumerate(order)}, top + BAND * len(order)
     left = width_of(clipped(level, LONGEST_LEVEL) for level in category.levels) + 12
-    axis = Axis.of([number for _, number in points], amount.kind, left, WIDTH - 4)
+    numbers = [number for _, number in points]
+    axis = Axis.of([*numbers, *values.medians], amount.kind, left, WIDTH - 4, is_crowded(np.array(numbers)))
     parts = [*_bottom_axis(axis, amount.name, top, bottom), label(category.name, LONGEST_TITLE, 0, 12)]
     scattered = (
         (axis.place(number), middles[code] + (at * _GOLDEN % 1 - 0.5) * BAND * 0.55)
@@ -81,7 +86,7 @@ def strip_plot(values: PairValues) -> Html:
 
 def contingency_table(values: PairValues) -> Html:
     def head(level: str, scope: str) -> Html:
-        return tag("th", clipped(level, LONGEST_LEVEL), title=level, scope=scope)
+        return tag("th", shortened(level, LONGEST_LEVEL), title=level, scope=scope)
 
     def cell(count: int, total: int) -> Html:
         shade = f"tk-shade-{min(1 + SHADES * count // total, SHADES)}" if count else "tk-muted"
