@@ -244,3 +244,9 @@ def test_the_command_joins_with_a_lake(run):
     assert "joined on City = town: 28 rows" in run(f"{line} --lake examples/lake")[1]
     assert "--key needs --lake" in run(line)[2]
     assert "--budget does not go with --lake" in run(f"{line} --lake examples/lake --budget 1")[2]
+
+
+def test_leading_identifiers_do_not_crowd_out_a_name(folder, write, rng, x):
+    identifiers = {f"{thing}_id": rng.permutation(80) for thing in ("poll", "race", "question")}
+    write("polls.csv", identifiers | {"town": towns(80), "share": x + rng.normal(size=80) / 2})
+    assert [row.other_key for row in found(folder)] == [("town",)]

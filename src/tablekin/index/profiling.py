@@ -17,7 +17,7 @@ from tablekin.reading.styles import Style
 from tablekin.reading.table import Kind, RawTable
 
 # Raise this when the same file would get another profile; a refresh then reads every file again.
-REVISION = 2
+REVISION = 3
 SAMPLED_TEXTS, SAMPLED_NUMBERS, SAMPLE_LENGTH = 256, 8, 60
 READ_VALUES, READ_LENGTH, KEPT_WORDS = 192, 200, 128
 SHAPE_BUCKETS, SHAPED_VALUES = 32, 32

@@ -11,7 +11,7 @@ from tablekin.reading.styles import Style
 from tablekin.reading.table import Kind
 
 FEWEST_KEYS = 10
-MOST_LABELS, MOST_TIMES, PAIRED_LABELS = 3, 2, 2
+MOST_LABELS, MOST_NUMBERED, MOST_TIMES, PAIRED_LABELS = 3, 2, 2, 2
 _CODE_WORDS = {"identifier", "identifiers", "key", "code", "zip", "zipcode", "postcode", "fips", "geoid", "isbn", "sku"}
 _YEAR_WORDS = {"year", "season", "date", "time", "cycle", "period"}
 _ROW_NUMBERS = re.compile(r"column_1|unnamed: 0|index|row|rownames|\.\.\.1|#", re.IGNORECASE)
@@ -34,8 +34,13 @@ def _is_year(words: Sequence[str], low: float, high: float) -> bool:
     return 1500 <= low <= high <= 2200 and (not _YEAR_WORDS.isdisjoint(words) or 1900 <= low <= high <= 2040)
 
 
-def _keys(labels: list[int], times: list[int], distinct: Sequence[int], present: Sequence[int]) -> list[Key]:
+def _keys(
+    labels: list[int], numbered: list[int], times: list[int], distinct: Sequence[int], present: Sequence[int]
+) -> list[Key]:
+    """Numbered labels have places of their own, or a run of identifiers would crowd out the names after it."""
     varied = [at for at in labels if distinct[at] >= FEWEST_KEYS][:MOST_LABELS]
+    varied += [at for at in numbered if distinct[at] >= FEWEST_KEYS][:MOST_NUMBERED]
+    labels = sorted(labels + numbered)
     keys: list[Key] = [(at,) for at in (*varied, *times) if distinct[at] >= FEWEST_KEYS]
     # A table of one country's years still joins with a table of all countries' years.
     paired = (varied or labels)[: PAIRED_LABELS if varied else 1]
@@ -51,7 +56,7 @@ def roles_of(
     names: Sequence[str], styles: Sequence[Style], distinct: Sequence[int], present: Sequence[int], quantiles: Array
 ) -> Roles:
     """The leftmost labels and times are taken, since tables put their keys first."""
-    labels, times, amounts = [], [], []
+    labels, numbered, times, amounts = [], [], [], []
     # pandas writes whole numbers with gaps as floats, so the type does not tell.
     is_whole = (quantiles == quantiles.round()).all(axis=1).tolist()
     for at, (name, style) in enumerate(zip(names, styles, strict=True)):
@@ -64,14 +69,14 @@ def roles_of(
         elif is_whole[at]:
             words, is_unique = phrases.meaningful_words(name), distinct[at] == present[at]
             if words and (words[0] == "identifier" or words[-1] in _CODE_WORDS):
-                labels.append(at)
+                numbered.append(at)
             elif _is_year(words, quantiles[at, 0], quantiles[at, -1]):
                 times.append(at)
             elif not _ROW_NUMBERS.fullmatch(name):
                 amounts.append(at)
                 # A first column of whole numbers that never repeat may be either: `store`, or `population`.
-                labels += [at] * (at == 0 and is_unique)
+                numbered += [at] * (at == 0 and is_unique)
         else:
             amounts.append(at)
     amounts = [at for at in amounts if distinct[at] > 1]
-    return Roles(_keys(labels, times[:MOST_TIMES], distinct, present), times, amounts)
+    return Roles(_keys(labels, numbered, times[:MOST_TIMES], distinct, present), times, amounts)
