@@ -70,8 +70,8 @@ def surprise(small: KeyColumn, large: KeyColumn, shared: int, by_range: bool = T
     if share < 0.5 or not np.isfinite(span):
         return 0.0
     # Keys are often packed closer in some stretches than in others.
-    quantiles = large.profile.quantiles
-    nearby = large.distinct * np.mean((quantiles > small.low) & (quantiles < small.high)) * (large.distinct > 64)
+    below, through = large.profile.quantiles.searchsorted((small.low + 0.5, small.high))
+    nearby = large.distinct * max(through - below, 0) / len(large.profile.quantiles) * (large.distinct > 64)
     density, gaps = min(max(density, float(nearby) / (small.high - small.low + 1)), 1.0), 0.0
     if share > density:
         misses = (1 - share) * log10((1 - share) / (1 - density)) if share < 1 else 0.0

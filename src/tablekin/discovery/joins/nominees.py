@@ -59,6 +59,12 @@ class _Survey:
             ~apart & (self.distinct[columns] <= 2 * self.distinct[keys]) & (owners[columns] != owners[keys])
         )
 
+    def enclosed(self, columns: Array, keys: Array) -> Array:
+        """Whether a column lies within a key's range. Text has none, and counts only if no list could find it."""
+        within = (self.low[columns] >= self.low[keys]) & (self.high[columns] <= self.high[keys])
+        is_unlisted = np.isnan(self.low[columns]) & (self.probes.bounds[columns] == self.probes.bounds[columns + 1])
+        return np.asarray((within | is_unlisted) & (self.distinct[columns] <= self.distinct[keys]))
+
     def best(self, postings: Postings, terms: Ragged, columns: Array) -> Array:
         """For each column, the keys that hold most of its terms."""
         wanted = terms.gather(columns)
@@ -101,7 +107,7 @@ def _close_by(survey: _Survey) -> Iterator[Array]:
             leading = keys[survey.positions[keys] < LEADING_COLUMNS]
             firsts = leading[np.unique(lookup.owners[leading], return_index=True)[1]]
             pairs = np.stack([np.repeat(columns, len(firsts)), np.tile(firsts, len(columns))])
-            yield pairs[:, survey.fitting(*pairs)]
+            yield pairs[:, survey.fitting(*pairs) & survey.enclosed(*pairs)]
 
 
 def _corrected(survey: _Survey, judge: Judge) -> Iterator[Array]:

@@ -50,7 +50,10 @@ def _may_refer(column: KeyColumn, key: KeyColumn, pointer: naming.Pointer) -> bo
 def _weigh(column: KeyColumn, key: KeyColumn, judge: Judge, is_close: bool) -> Claim | None:
     if evidence.is_rejected(column, key, judge):
         return None
-    pointer, common = evidence.points_at(column, key, judge), evidence.sharing(column, key)
+    pointer = evidence.points_at(column, key, judge)
+    if not pointer.strength and key.is_number and (not is_close or key.distinct >= key.high):
+        return None  # Only names can speak for a run from 1, or for numbers far apart.
+    common = evidence.sharing(column, key)
     containment = common.shared / column.distinct
     if containment < LEAST_CONTAINMENT or not _may_refer(column, key, pointer):
         return None
