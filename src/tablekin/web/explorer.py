@@ -72,6 +72,13 @@ class Explorer:
             if await request.is_disconnected():
                 raise HTTPException(408, "The client left.")
 
+    async def opened(self, request: Request, shows_progress: bool = False) -> None:
+        """Only the first refresh is waited for. During a later one, answers come from the index as it was."""
+        if self.lake.held_at is None and (first := self.jobs.refresh):
+            await self.finish(request, first, shows_progress)
+            if first.error and not first.is_stopped:
+                raise first.error.with_traceback(None)
+
     async def ask(
         self,
         request: Request,
@@ -80,11 +87,7 @@ class Explorer:
         label: str = "",
         shows_progress: bool = False,
     ) -> Result:
-        """Only the first refresh is waited for. During a later one, answers come from the index as it was."""
-        if self.lake.held_at is None and (first := self.jobs.refresh):
-            await self.finish(request, first, shows_progress)
-            if first.error and not first.is_stopped:
-                raise first.error.with_traceback(None)
+        await self.opened(request, shows_progress)
         key = work, question.model_dump_json(), self.lake.state
         job = self.jobs.start(key, label, lambda: work(self.visit(), question))
         await self.finish(request, job, shows_progress)

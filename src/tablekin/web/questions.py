@@ -40,6 +40,7 @@ class Paged(Question):
 
 
 class Listing(Paged):
+    size: int = Field(20, ge=1, le=1000, description="Items on a page.")
     sort: Literal["name", "rows", "columns"] = "name"
 
 

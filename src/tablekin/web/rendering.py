@@ -17,6 +17,7 @@ from tablekin.relations.algebra import Relation
 from tablekin.relations.wording import counted
 from tablekin.views import html, records
 from tablekin.views.pictures import comparisons, grids, heatmaps, histograms, maps, names, pairs
+from tablekin.views.pictures.markup import percent
 from tablekin.web.explorer import Explorer
 from tablekin.web.links import here, link, linker
 
@@ -30,6 +31,22 @@ MEANINGS = {
     Relation.OVERLAP: "some cases count under both",
     Relation.INDEPENDENT: "none of these",
 }
+# The library's advice names options of the command line, which a page has as controls.
+_ADVICE = {
+    "the index report says why": "the Files page says why",
+    "with --pick or picks=": "under Sources",
+    "with --source or sources=": "under Sources",
+    "--add-rows adds others": "choose Rows under Sources to add others",
+    "; a larger k shows them": "",
+    "; a threshold of 0 keeps them": "",
+    "Build it with `tablekin index` or `lake.index()`": "Refresh the index to build it",
+}
+
+
+def _reworded(note: str) -> str:
+    for advice, on_a_page in _ADVICE.items():
+        note = note.replace(advice, on_a_page)
+    return note
 
 
 @dataclass(frozen=True)
@@ -45,7 +62,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters |= {"counted": counted, "figure": "{:,}".format, "share": "{:.0%}".format}
+_templates.filters |= {"counted": counted, "figure": "{:,}".format, "share": percent, "reworded": _reworded}
 _templates.globals |= {
     "link": link,
     "linker": linker,

@@ -122,6 +122,7 @@ class ServedLake(Lake):
     def _hold(self, version: Version, listed: Mapping[str, Source] | None = None) -> Holdings:
         # Made on a copy, so that no other thread ever sees holdings that are not confined.
         free = Lake._hold(copy.copy(self), version, listed)
+        advance("Opening the index")
         self._holdings = held = _Confined(**{name: getattr(free, name) for name in free.__dataclass_fields__})
         self.held_at = time.time()
         return held

@@ -25,13 +25,13 @@ from tablekin.web.questions import Assembling
 from tablekin.web.twins import FAILURES, Shown, Twins
 
 routes = Twins()
-PREVIEWED_ROWS, LISTED_CONFLICTS, OFFERED_TABLES = 20, 50, 12
+PREVIEWED_ROWS, LISTED_CONFLICTS, OFFERED_TABLES = 10, 50, 12
 _ADDS_ROWS = {"auto": None, "add": True, "keep": False}
 
 
 @dataclass(frozen=True)
 class AssemblyAnswer:
-    """`preview` has the first 20 of the table's `rows`, and `conflicts` the first 50. `candidates` may be sources."""
+    """`preview` has the first 10 of the table's `rows`, and `conflicts` the first 50. `candidates` may be sources."""
 
     target: str
     rows: int

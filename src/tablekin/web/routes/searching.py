@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import Form, UploadFile
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -96,12 +97,17 @@ def why(visit: Visit, question: Explaining) -> Shown[WhyAnswer]:
     return Shown(answer, {"headers": left.table.headers, "other_headers": others})
 
 
-@routes.both("POST", "/corrections", Explanation)
-def correct(request: Request, correction: Annotated[Correcting, Form()]) -> Response:
-    """Record the relation of two columns in the lake's corrections file. From then on it wins over inference."""
-    visit = Explorer.of(request).visit()
+def _record(explorer: Explorer, correction: Correcting) -> Explanation:
+    visit = explorer.visit()
     sides = (visit.target(correction), correction.column), (correction.other_table, correction.other_column)
-    explanation = visit.lake.correct(*sides, correction.relation)
+    return visit.lake.correct(*sides, correction.relation)
+
+
+@routes.both("POST", "/corrections", Explanation)
+async def correct(request: Request, correction: Annotated[Correcting, Form()]) -> Response:
+    """Record the relation of two columns in the lake's corrections file. From then on it wins over inference."""
+    await Explorer.of(request).opened(request)
+    explanation = await run_in_threadpool(_record, Explorer.of(request), correction)
     return outcome(request, explanation, link("/why", **correction.model_dump(exclude={"relation"})))
 
 
