@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from tablekin.errors import StoreError, UnavailableError
 from tablekin.index import tasks
-from tablekin.index.runner import run_locally
+from tablekin.index.runner import Runner, run_locally
 from tablekin.index.segment import Batch, Segment
 from tablekin.index.store import Store, Version
 from tablekin.reading.inputs import lake_sources
@@ -67,13 +67,13 @@ def _compact(store: Store, segments: list[Segment]) -> list[Segment]:
     return [*(s for s in segments if s.file not in united), store.add(Batch.join([s.live() for s in small]))]
 
 
-def _read(store: Store, old: Version, sources: Sequence[Source], progress: Progress) -> list[Segment]:
+def _read(store: Store, old: Version, sources: Sequence[Source], progress: Progress, runner: Runner) -> list[Segment]:
     """Write segments for the sources. Readers keep seeing the old version, but the next run can resume."""
     written: list[Segment] = []
     batches: list[Batch] = []
     planned, done, saved = list(tasks.plan(sources)), 0, time.monotonic()
     progress(done, len(sources))
-    for task, batch in zip(planned, run_locally(tasks.run, planned), strict=True):
+    for task, batch in zip(planned, runner(tasks.run, planned), strict=True):
         batches.append(batch)
         done += len(task)
         is_due = time.monotonic() - saved > SEGMENT_SECONDS or sum(batch.size for batch in batches) > SEGMENT_BYTES
@@ -132,7 +132,14 @@ def _previous(store: Store, rebuild: bool) -> Version:
     return Version()
 
 
-def refresh(store: Store, place: Place, options: Options, progress: Progress, rebuild: bool = False) -> Refresh:
+def refresh(
+    store: Store,
+    place: Place,
+    options: Options,
+    progress: Progress,
+    rebuild: bool = False,
+    runner: Runner = run_locally,
+) -> Refresh:
     sources = lake_sources(place, options)
     listed = {source.name: source for source in sources}
     wanted = {source.name: tasks.version_of(source) for source in sources}
@@ -150,7 +157,7 @@ def refresh(store: Store, place: Place, options: Options, progress: Progress, re
         old = _previous(store, rebuild)
         kept, current, gone = _compare([] if rebuild else [*old.pending, *old.segments], wanted)
         unread = [source for source in sources if source.name not in current]
-        written = _read(store, old, unread, progress) if unread else []
+        written = _read(store, old, unread, progress, runner) if unread else []
         held = {} if rebuild else _held(old, _unreached(written), wanted)
         segments = _compact(store, _settled(old, [*kept, *written], held))
         version = store.commit(Version(tuple(segments), identity=place.identity()))

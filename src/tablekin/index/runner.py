@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from tablekin.errors import TablekinError
 
@@ -14,6 +14,11 @@ Result = TypeVar("Result")
 # A process must first import everything, which pays only if it then gets this many tasks.
 TASKS_A_PROCESS = 12
 _ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
+
+
+class Runner(Protocol):
+    def __call__(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+        """Results in the order of the tasks."""
 
 
 def cores() -> int:
