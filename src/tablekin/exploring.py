@@ -82,7 +82,7 @@ def find(holdings: Holdings, text: str, *, k: int = 50) -> Results[Finding]:
         raise UsageError(f"Give some text to find, of 1 to {LONGEST_TEXT} characters.")
     found = finding.find(inventory_of(holdings), text.strip(), k)
     notes = [f"Left out {counted(found.total - k, 'more table')}; a larger k shows them."] if found.total > k else []
-    if found.is_commonplace:
+    if found.is_commonplace and any(map(str.isalnum, text)):
         notes.append("Values such as small or round numbers, days and flags are too common to be looked up.")
     return Results(found.findings, Finding, of_findings, notes)
 
@@ -112,7 +112,8 @@ def correlations(holdings: Holdings, table: Any) -> Correlations:
 def _table_report(described: Description, raw: RawTable, values: bool, **related: Any) -> str:
     part, cuts = _measurable(raw)
     found = _measured(part, cuts)
-    pairs = [(row, pair_values(part, row.left, row.right)) for row in varied(found, DRAWN_PAIRS) if values]
+    distinct = {column.column: column.distinct for column in described}
+    pairs = [(row, pair_values(part, row.left, row.right)) for row in varied(found, distinct, DRAWN_PAIRS) if values]
     return reports.of_table(reports.TableReport(described, found, pairs, notes=cuts, **related), values)
 
 

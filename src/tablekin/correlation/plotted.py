@@ -1,13 +1,14 @@
 """Read the values of a pair of columns, and boil them down to what a picture can show."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from tablekin.correlation.rows import Correlation
+from tablekin.correlation.opening import columns_in_memory
+from tablekin.correlation.rows import Correlation, Method
 from tablekin.errors import NotFoundError
 from tablekin.index.digest import numbers_and_hashes
 from tablekin.index.ragged import Array
@@ -47,15 +48,20 @@ class PairValues:
     notes: tuple[str, ...] = ()
 
 
-def varied(rows: Sequence[Correlation], count: int) -> list[Correlation]:
-    """The pairs most worth a picture: strong ones of fresh columns first, and copies and the like last."""
+def varied(rows: Sequence[Correlation], distinct: Mapping[str, int], count: int) -> list[Correlation]:
+    """The pairs most worth a picture: strong ones of fresh columns first, and copies and crowded categories last."""
+
+    def is_dull(row: Correlation) -> bool:
+        categories = {Method.THEIL: (row.left, row.right), Method.ETA: (row.right,)}.get(row.method, ())
+        return bool(row.note) or any(distinct[name] > 2 * LEVELS for name in categories)
+
     chosen: dict[frozenset[str], Correlation] = {}
     uses = Counter[str]()
-    for most_uses, takes_noted in ((1, False), (2, False), (2, True)):
+    for most_uses, takes_dull in ((1, False), (2, False), (1, True)):
         for row in rows:
             names = frozenset((row.left, row.right))
             is_fresh = names not in chosen and all(uses[name] < most_uses for name in names)
-            if len(chosen) < count and is_fresh and (takes_noted or not row.note):
+            if len(chosen) < count and is_fresh and (takes_dull or not is_dull(row)):
                 chosen[names] = row
                 uses.update(names)
     return sorted(chosen.values(), key=lambda row: -(row.strength or 0))
@@ -93,6 +99,15 @@ def _sample(x: Array, y: Array) -> Array:
     return np.unique(np.append([x.argmin(), x.argmax(), y.argmin(), y.argmax()], chosen[4 * (len(x) > POINTS) :]))
 
 
+def _with_codes(table: Table) -> Table:
+    """Numbers that the measures take as codes, such as a `store_id`, are drawn as categories too."""
+    numbers = [column for column in table.frame if table.kinds[column.name] is Kind.NUMBER]
+    if not numbers:
+        return table
+    columns = columns_in_memory(RawTable("", pl.DataFrame(numbers)))
+    return replace(table, kinds=table.kinds | dict(zip(columns.names, columns.kinds, strict=True)))
+
+
 def _of_table(table: Table, left: str, right: str, notes: tuple[str, ...]) -> PairValues:
     frame = table.frame.drop_nulls()
     for name in [column.name for column in frame if column.dtype.is_float()]:
@@ -119,4 +134,4 @@ def pair_values(raw: RawTable, left: str, right: str) -> PairValues:
         if name not in raw.head.columns:
             raise NotFoundError.among(f"There is no column {quoted(str(name))}.", str(name), raw.head.columns)
     part, is_cut = excerpt(raw, names, READ_ROWS)
-    return _of_table(typed(part), left, right, (f"Only the first {READ_ROWS:,} rows were read.",) * is_cut)
+    return _of_table(_with_codes(typed(part)), left, right, (f"Only the first {READ_ROWS:,} rows were read.",) * is_cut)

@@ -13,7 +13,7 @@ from tablekin.views.pictures.markup import Content, clipped, percent, tag
 from tablekin.views.results import Results
 from tablekin.views.summary import Section
 
-SHOWN_TABLES, SHOWN_PARTS, SHOWN_COLUMNS, SHOWN_VALUES = 20, 8, 60, 4
+SHOWN_TABLES, SHOWN_PARTS, SHOWN_COLUMNS, SHOWN_VALUES = 12, 8, 60, 4
 _BLOCKS = "▁▂▃▄▅▆▇█"
 
 
@@ -24,8 +24,12 @@ def _listing(heading: str, header: tuple[str, ...], rows: Sequence[tuple[str, ..
 
 
 def of_tables(tables: Sequence[LakeTable], full: bool) -> list[Section]:
-    rows = [(t.table, f"{t.rows:,}", f"{t.columns:,}", f"{t.joins or ''}", t.stack or "") for t in tables]
-    return _listing("Tables", ("table", "rows", "columns", "joins", "stack"), rows, None if full else SHOWN_TABLES)
+    """The largest first. Names come last, since they may be long."""
+    rows = [
+        (f"{t.rows:,}", f"{t.columns:,}", f"{t.joins or ''}", f"{t.table} (in {t.stack})" if t.stack else t.table)
+        for t in sorted(tables, key=lambda table: -table.rows)
+    ]
+    return _listing("Tables", ("rows", "columns", "joins", "table"), rows, None if full else SHOWN_TABLES)
 
 
 class Overview(Results[LakeTable]):
@@ -70,9 +74,9 @@ class Overview(Results[LakeTable]):
     def summary(self, full: bool = False) -> list[Section]:
         most = None if full else SHOWN_PARTS
         figures = ", ".join(counted(count, noun) for noun, count in self.figures().items() if count or noun == "table")
-        keys = [(key.heading, key.detail) for key in joins.of_keys(self.references, True) if key.heading]
-        stacks = [(s.name, counted(len(s.tables), "table"), counted(s.rows, "row")) for s in self.stacks]
-        domains = [(d.name, f"{counted(d.size, 'term')} in {counted(len(d.columns), 'column')}") for d in self.domains]
+        keys = [(key.detail, key.heading) for key in joins.of_keys(self.references, True) if key.heading]
+        stacks = [(counted(len(s.tables), "table"), counted(s.rows, "row"), s.name) for s in self.stacks]
+        domains = [(counted(len(d.columns), "column"), counted(d.size, "term"), d.name) for d in self.domains]
         return [
             Section(self.location, remarks=(figures,)),
             *of_tables(self._rows, full),

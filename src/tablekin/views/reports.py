@@ -180,7 +180,7 @@ def _joins(joins: Sequence[Join]) -> Content:
 
 
 def _pair(row: Correlation, values: PairValues) -> Html:
-    measure = tag("span", f"\u2003{_MEASURES[row.method]} {decimal(row.value).strip()}", cls="tk-muted")
+    measure = tag("span", f"\u2003{_MEASURES[row.method]} {decimal(row.value).strip()}", cls="tk-muted tk-number")
     return _card(tag("p", tag("strong", row.left), " and ", tag("strong", row.right), measure), pair(values))
 
 

@@ -17,7 +17,7 @@ from tablekin.relations.columns import ProfiledTable, profile_input
 IS, HAS_WORDS, HAS_STARTS, HAS_PARTS = 1.0, 0.85, 0.65, 0.4
 SYNONYM, WHOLE_VALUE, VALUE_WORDS = 0.6, 0.7, 0.45
 COLUMN_WEIGHT, FURTHER_EVIDENCE = 0.9, 0.1
-SHORTEST_PART, PLACES = 4, 4
+SHORTEST_PART, PLACES = 4, 3
 
 
 @dataclass(frozen=True, slots=True)
