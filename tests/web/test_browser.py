@@ -67,11 +67,11 @@ def test_from_upload_through_explanation_and_correction_to_download(serve, page,
 
     page.get_by_role("link", name="Assemble the table").click()
     expect(page.locator("#preview")).to_be_visible()
-    for box in page.get_by_role("checkbox").all():
-        box.set_checked(box.get_attribute("value") == "university_rankings.csv")
+    page.get_by_role("button", name="Untick all").click()
+    page.locator("[type=checkbox][value='university_rankings.csv']").check()
     page.get_by_label(re.compile("^Rows")).and_(page.locator("select")).select_option("add")
     page.get_by_role("button", name="Assemble again").click()
-    expect(page.get_by_text("You chose these")).to_be_visible()
+    expect(page.get_by_text("You chose 1")).to_be_visible()
     assert page.url.endswith("&source=university_rankings.csv&rows=add")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()

@@ -16,7 +16,6 @@ from tablekin.web.settings import MEGABYTE, Settings
 HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "cross-origin-opener-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
     # With no-referrer, browsers would also hide the origin of the explorer's own forms.
     "referrer-policy": "same-origin",

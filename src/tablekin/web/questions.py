@@ -44,6 +44,10 @@ class Listing(Paged):
     sort: Literal["name", "rows", "columns"] = "name"
 
 
+class Charting(Paged):
+    joins: bool | None = Field(None, description="Whether to seek keys; by default, among up to 10,000 tables.")
+
+
 class Looking(Question):
     q: str = Field("", max_length=200, description="Words of a table's name, a column's name or a value.")
     k: Count = 50

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -10,6 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
@@ -37,6 +39,7 @@ _ADVICE = {
     "with --pick or picks=": "under Sources",
     "with --source or sources=": "under Sources",
     "--add-rows adds others": "choose Rows under Sources to add others",
+    "; --joins or joins=True seeks them": "",
     "; a larger k shows them": "",
     "; a threshold of 0 keeps them": "",
     "Build it with `tablekin index` or `lake.index()`": "Refresh the index to build it",
@@ -47,6 +50,11 @@ def _reworded(note: str) -> str:
     for advice, on_a_page in _ADVICE.items():
         note = note.replace(advice, on_a_page)
     return note
+
+
+def _breakable(name: str) -> Markup:
+    """A long name may wrap between its words."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_/])(?![_/])", name))
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,13 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters |= {"counted": counted, "figure": "{:,}".format, "share": percent, "reworded": _reworded}
+_templates.filters |= {
+    "counted": counted,
+    "figure": "{:,}".format,
+    "share": percent,
+    "reworded": _reworded,
+    "breakable": _breakable,
+}
 _templates.globals |= {
     "link": link,
     "linker": linker,

@@ -6,7 +6,7 @@ from tablekin.discovery.browsing.rows import Finding, LakeTable, Skipped, Stack
 from tablekin.discovery.joins.rows import Reference
 from tablekin.index.domains import Domain
 from tablekin.web.explorer import Visit
-from tablekin.web.questions import Listing, Looking, Paged, Paging
+from tablekin.web.questions import Charting, Listing, Looking, Paged, Paging
 from tablekin.web.twins import Shown, Twins
 
 routes = Twins()
@@ -63,9 +63,9 @@ class MapAnswer:
 
 
 @routes.page("/map", "Finding how the tables join")
-def lake_map(visit: Visit, question: Paged) -> Shown[MapAnswer]:
+def lake_map(visit: Visit, question: Charting) -> Shown[MapAnswer]:
     """How tables join, by their keys, and which of them stack."""
-    overview = visit.lake.overview(joins=True)
+    overview = visit.lake.overview(joins=question.joins)
     paging = question.of(max(overview.references, overview.stacks, key=len))[1]
     part = slice((paging.page - 1) * question.size, paging.page * question.size)
     answer = MapAnswer(tuple(overview.references[part]), tuple(overview.stacks[part]), paging, overview.notes)

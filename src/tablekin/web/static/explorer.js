@@ -102,6 +102,10 @@ each("[data-back]", (button) => {
   button.hidden = history.length < 2;
   button.addEventListener("click", () => history.back());
 });
+each("[data-clear]", (button) => {
+  button.hidden = false;
+  button.addEventListener("click", () => each(".sources input", (box) => (box.checked = false)));
+});
 each("[data-raise]", (button) => {
   button.hidden = false;
   // The row above moves down, so that this button keeps the focus.
