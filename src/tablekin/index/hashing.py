@@ -23,8 +23,9 @@ VALUE, WORD, NAME_WORD, SHAPE = range(4)
 _COMMONPLACE_TEXT = [*TRUTH, *MISSING_AMONG_VALUES, "all", "total", "other", "others"]
 
 
-def hash_texts(texts: Sequence[str], seed: int) -> Hashes:
-    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts), repeat(seed)), np.uint64, len(texts))
+def hash_texts(texts: Sequence[str] | pl.Series, seed: int) -> Hashes:
+    encoded = texts.cast(pl.Binary).to_list() if isinstance(texts, pl.Series) else map(str.encode, texts)
+    return np.fromiter(map(xxh3_64_intdigest, encoded, repeat(seed)), np.uint64, len(texts))
 
 
 def _marked(hashes: Hashes, commonplace: NDArray[np.bool_]) -> Hashes:
@@ -53,7 +54,7 @@ def hash_cells(cells: pl.Series) -> Hashes:
     """Letter case and hard spaces make no difference. A code that is a plain whole number hashes as that number."""
     lower = cells.str.to_lowercase().str.replace_all("\u00a0", " ", literal=True)
     commonplace = (lower.str.len_chars() < 2) | lower.is_in(_COMMONPLACE_TEXT)
-    hashes = _marked(hash_texts(lower.to_list(), VALUE), commonplace.to_numpy())
+    hashes = _marked(hash_texts(lower, VALUE), commonplace.to_numpy())
     whole = lower.str.contains("^(?:0|[1-9][0-9]{0,14})$")
     hashes[whole.to_numpy()] = hash_numbers(lower.filter(whole).cast(pl.Float64).to_numpy())
     return hashes

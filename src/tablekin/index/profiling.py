@@ -65,7 +65,7 @@ def _shapes(samples: pl.DataFrame, columns: int) -> Array:
     shape = shape.str.replace_many(["Ul"], ["C"]).str.replace_all("[0-9]+", "9").str.head(7)
     samples = samples.filter(ranks_within(samples["column"].to_numpy()) < SHAPED_VALUES)
     shapes = samples.select(shape).to_series()
-    buckets = hashing.hash_texts(shapes.to_list(), hashing.SHAPE) % SHAPE_BUCKETS
+    buckets = hashing.hash_texts(shapes, hashing.SHAPE) % SHAPE_BUCKETS
     cells = samples["column"].to_numpy() * SHAPE_BUCKETS + buckets.astype(np.intp)
     counts = np.bincount(cells, minlength=columns * SHAPE_BUCKETS).reshape(columns, SHAPE_BUCKETS)
     return quantise(np.sqrt(counts))

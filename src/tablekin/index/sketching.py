@@ -52,13 +52,24 @@ def stacked(columns: Sequence[pl.Series]) -> pl.Series:
     return cells
 
 
+def _runs(hashes: Array) -> tuple[Array, Array]:
+    """The rows in the order of their hashes, and the bounds of each run of equal ones."""
+    # With the row in its low bits, one plain sort orders the hashes, and the rows within each.
+    bits = np.uint64(len(hashes).bit_length())
+    ordered = np.sort(hashes >> bits << bits | np.arange(len(hashes), dtype=np.uint64))
+    keys = ordered >> bits
+    bounds = np.concatenate([np.ones(len(keys[:1]), bool), keys[1:] != keys[:-1], [True]]).nonzero()[0]
+    return (ordered - (keys << bits)).astype(np.intp), bounds
+
+
 def _hashed(cells: pl.Series, spelling: Spelling) -> Array:
     """Each distinct cell is parsed and hashed once."""
     if cells.is_empty():
         return np.empty(0, np.uint64)
-    codes = (cells.cast(pl.Categorical(pl.Categories.random())).to_physical() + 1).fill_null(0).to_numpy()
-    examples = np.zeros(int(codes.max()) + 1, np.uint32)
-    examples[codes] = np.arange(len(codes), dtype=np.uint32)
+    # Polars' own hash is quick, and serves to find equal cells, though it is not stable enough to store.
+    rows, bounds = _runs(cells.hash().to_numpy())
+    examples, codes = rows[bounds[:-1]], np.empty(len(cells), np.intp)
+    codes[rows] = np.repeat(np.arange(len(examples)), np.diff(bounds))
     parsed = parse(cells.gather(examples).str.strip_chars(), spelling)
     values = parsed.drop_nulls()
     if values.dtype == pl.String:
@@ -100,16 +111,13 @@ def _size(table: Cast, key: Key) -> int:
 
 
 def _sample(hashes: Array, size: int) -> _Sample:
-    # With the row in its low bits, one plain sort orders the keys, and the rows within each.
-    bits = np.uint64(len(hashes).bit_length())
-    ordered = np.sort(hashes >> bits << bits | np.arange(len(hashes), dtype=np.uint64))
-    keys = ordered >> bits
-    bounds = np.concatenate([keys[:1] != ABSENT, keys[1:] != keys[:-1], [True]]).nonzero()[0]
+    rows, bounds = _runs(hashes)
+    if len(rows) and hashes[rows[0]] == ABSENT:
+        bounds = bounds[1:]
     share, bounds = min(size / max(len(bounds) - 1, 1), 1), bounds[: size + 1]
     starts, counts = bounds[:-1], bounds[1:] - bounds[:-1]
-    rows = (ordered[: bounds[-1]] & np.uint64((1 << int(bits)) - 1)).astype(np.intp)
     if bounds[-1] - bounds[0] <= MOST_ROWS:
-        return _Sample(hashes[rows[starts]], rows[bounds[0] :], counts, share)
+        return _Sample(hashes[rows[starts]], rows[bounds[0] : bounds[-1]], counts, share)
     kept = np.minimum(counts, MOST_ROWS // len(counts))
     steps = (spans(np.zeros_like(kept), kept) + 0.5) * np.repeat(counts / kept, kept)
     return _Sample(hashes[rows[starts]], rows[np.repeat(starts, kept) + steps.astype(np.intp)], kept, share)

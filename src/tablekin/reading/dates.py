@@ -25,8 +25,8 @@ def _whole(name: str) -> pl.Expr:
 
 
 def _calendar_date(day_first: bool) -> pl.Expr:
-    """The date as `year-month-day` text, or null where the parts make no date."""
-    first, middle, last = _whole("first"), _whole("middle"), _whole("last")
+    """The date's digits as one number, such as 20230403, or null where the parts make no date."""
+    first, middle, last = pl.col("first_number"), pl.col("middle_number"), pl.col("last_number")
     first_month, middle_month = pl.col("first_month"), pl.col("middle_month")
     long = {name: pl.col(name).str.len_bytes() == 4 for name in ("first", "middle", "last")}
     two_digits = pl.col("last").str.len_bytes() == 2
@@ -37,14 +37,16 @@ def _calendar_date(day_first: bool) -> pl.Expr:
     padded = pl.col("first").str.len_bytes() + pl.col("middle").str.len_bytes() == 4
     numeric = one_mark & (pl.col("mark") != " ") & (long["last"] | padded | (pl.col("mark") != "."))
 
-    def spell(*parts: pl.Expr | int) -> pl.Expr:
-        return pl.concat_str([pl.lit(part) if isinstance(part, int) else part for part in parts], separator="-")
+    def spell(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
+        return pl.when(month <= 12, day <= 31).then(year * 10_000 + month * 100 + day)
 
     return (
         pl.when(last.is_null() & long["middle"])
-        .then(spell(middle, first_month, 1))
+        .then(spell(middle, first_month, pl.lit(1)))
         .when(last.is_null() & long["first"] & (pl.col("mark") != "."))
-        .then(spell(first, middle_month.fill_null(pl.when(pl.col("middle").str.len_bytes() == 2).then(middle)), 1))
+        .then(
+            spell(first, middle_month.fill_null(pl.when(pl.col("middle").str.len_bytes() == 2).then(middle)), pl.lit(1))
+        )
         .when(first_month.is_not_null())
         .then(spell(year, first_month, middle))
         .when(long["first"] & one_mark)
@@ -66,14 +68,13 @@ def _time_of_day() -> pl.Expr:
     return pl.when((hour <= 24) & (minute < 60)).then((minutes * 60_000_000 + microseconds).cast(pl.Duration("us")))
 
 
-_MOMENTS = [
-    (_calendar_date(day_first).str.to_datetime("%Y-%m-%d", time_unit="us", strict=False) + _time_of_day()).alias(name)
-    for name, day_first in (("day_first", True), ("month_first", False))
-]
-_NAMED_MONTHS = {
+_NUMBERS = {"time": _time_of_day()} | {f"{part}_number": _whole(part) for part in ("first", "middle", "last")}
+_NUMBERS |= {
     f"{part}_month": pl.col(part).replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
     for part in ("first", "middle")
 }
+_DAYS = {"day_first": _calendar_date(True), "month_first": _calendar_date(False)}
+_DAY = pl.col(*_DAYS).cast(pl.String).str.zfill(8).str.to_datetime("%Y%m%d", time_unit="us", strict=False)
 
 
 def parse_dates(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -93,10 +94,11 @@ def parse_dates(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     if not fits.any():
         return iso, iso
     # Many columns hold the same days, and each is parsed once.
-    distinct = lower.filter(fits).unique().sort()
+    lower = lower.filter(fits)
+    distinct = lower.unique().sort()
     parts = distinct.str.extract_groups(_DATE).struct.unnest()
-    moments = parts.with_columns(**_NAMED_MONTHS).select(_MOMENTS)
+    moments = parts.with_columns(**_NUMBERS).select("time", **_DAYS).select(_DAY + pl.col("time"))
     moments = moments.select(pl.when(pl.all().dt.year().is_between(1000, 2999)).then(pl.all()))
-    moments = moments[distinct.search_sorted(lower.filter(fits))]
+    moments = moments[distinct.search_sorted(lower)]
     day_first, month_first = (iso.clone().scatter(rows.filter(fits), read) for read in moments)
     return day_first, month_first
