@@ -25,16 +25,6 @@ def assemble(
     add_rows: bool | None = None,
     plan: Plan | PathLike | None = None,
 ) -> Assembly:
-    """Build the `target` from the lake: stack the tables that hold its kind of rows, and join in the rest.
-
-    The target is as for `search`. Its own rows come first, and none is changed, repeated or dropped.
-
-    `sources` are the only tables to use, the most trusted first, and `exclude` those never to use. `picks` names the
-    one source of a column, whatever their relation, as in `{"Fees": ("tuition.csv", "annual_fee")}`. With
-    `add_rows=False` only the target's own rows are filled, which is the default if it has a wholly empty column.
-
-    A `plan`, or the path of a saved one, is run as it stands. A target then takes the place of the plan's own.
-    """
     if add_rows not in (None, True, False):
         raise UsageError(f"add_rows must be True, False or None, not {add_rows!r}.")
     if plan is None:

@@ -33,16 +33,6 @@ def correlate(
     aggregate: str = "mean",
     max_tables: int | None = None,
 ) -> Results[JoinedCorrelation]:
-    """The `k` columns of other tables that move most surely with `column` after a join, or with any of its amounts.
-
-    `table` is a lake table's name, a path, or a polars, pandas or Arrow frame. `method` is `pearson`, which `auto`
-    means here, or `spearman`. A pair is kept if the size of its value reaches `threshold` and it stands out from
-    chance among all the pairs tried; `threshold=0` fills the list with the rest.
-
-    `key` names the one or two columns to join on; otherwise every likely key is tried. `aggregate` makes one value of
-    the rows of a repeated key: `mean`, `median`, `sum`, `min` or `max`. At most `max_tables` tables are read in full,
-    by default 64, or four for each row asked for if that is more.
-    """
     require_positive("k", k)
     most_read = max(FEWEST_TABLES, TABLES_A_ROW * k) if max_tables is None else max_tables
     require_positive("max_tables", most_read)

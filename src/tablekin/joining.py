@@ -57,12 +57,6 @@ def joins(
     *,
     verify: bool = True,
 ) -> Results[Join]:
-    """The `k` best joins of `table` with the lake's tables, each with the figures needed to trust it.
-
-    The table is a lake table's name, a path or a data frame. `column` is the key to join on: a name, or a list of up
-    to three. Without it every column is tried, and so are keys of several columns where one would multiply rows.
-    With `verify=False` no file of the lake is read: the figures are estimates, and longer keys are not sought.
-    """
     require_positive("k", k)
     side, notes = _side(holdings, table)
     key, finder = _key(side, column), _finder(holdings, judge, verify, {side: table})
@@ -74,10 +68,6 @@ def joins(
 
 
 def keys(holdings: Holdings, judge: Judge, *, threshold: float = 0.5) -> KeyGraph:
-    """The columns that refer to another table's key, each with its reason. Also `.to_mermaid()` and `.to_dot()`.
-
-    A column refers to one key at most. References that score below `threshold` are left out.
-    """
     if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
         raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
     found = references(lookup_of(holdings), judge, KeyReader(holdings))
@@ -89,11 +79,6 @@ def keys(holdings: Holdings, judge: Judge, *, threshold: float = 0.5) -> KeyGrap
 def paths(
     holdings: Holdings, judge: Judge, start: Any, end: Any, k: int = 3, *, max_joins: int = 3, verify: bool = True
 ) -> Results[JoinPath]:
-    """The `k` best ways to join `start` with `end`, through up to `max_joins` joins, which is 3 at most.
-
-    Each is a lake table's name, a path or a data frame, and at least one is of the lake. With `verify=False` no file
-    of the lake is read, and the figures are estimates.
-    """
     require_positive("k", k)
     require_positive("max_joins", max_joins)
     if max_joins > LONGEST_PATH:
