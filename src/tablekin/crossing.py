@@ -1,7 +1,6 @@
 """The call that finds correlated columns across joins: wiring only."""
 
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 from tablekin.correlation.across.question import ask
@@ -10,7 +9,7 @@ from tablekin.correlation.across.rows import Aggregate, JoinedCorrelation
 from tablekin.correlation.across.search import search
 from tablekin.correlation.rows import Method
 from tablekin.discovery.holdings import Holdings
-from tablekin.errors import StoreError, UsageError, require_positive
+from tablekin.errors import StoreError, UsageError, require_positive, require_share
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 from tablekin.views.across import of_joined
@@ -39,14 +38,13 @@ def correlate(
     for name, value, choices in (("method", method, METHODS), ("aggregate", aggregate, Aggregate)):
         if not isinstance(value, str) or value not in list(choices):
             raise UsageError(f"Across joins, {name} must be one of {', '.join(choices)}, not {value!r}.")
-    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
-        raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
+    threshold = require_share("threshold", threshold)
     if not isinstance(column, str | None):
         raise UsageError(f"column must be a column's name, not {column!r}.")
     names = [key] if isinstance(key, str) else key
     if names is not None and not (isinstance(names, Sequence) and all(isinstance(name, str) for name in names)):
         raise UsageError(f"key must be a column's name or a list of two, not {key!r}.")
-    snapshot, threshold = holdings.snapshot, float(threshold)
+    snapshot = holdings.snapshot
     if snapshot.unsketched and snapshot.unsketched == snapshot.live.sum():
         raise StoreError("This index is from before correlation across joins. Refresh it with `tablekin index`.")
 

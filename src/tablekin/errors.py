@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 
 _SECRETS = re.compile(
     r"(?<=:/)(/?[^\s:/]*:)\S+(?=@)|((?:password|secret|token|signature|credential)\w*=)[^\s&]+", re.IGNORECASE
@@ -58,3 +58,9 @@ class NotFoundError(TablekinError, LookupError):
 def require_positive(name: str, value: int) -> None:
     if not isinstance(value, Integral) or value < 1:
         raise UsageError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+
+
+def require_share(name: str, value: float) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise UsageError(f"{name} must be a number from 0 to 1, not {value!r}.")
+    return float(value)

@@ -1,7 +1,6 @@
 """Joins, keys and join paths: the public calls."""
 
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 from tablekin.discovery.holdings import Holdings
@@ -13,7 +12,7 @@ from tablekin.discovery.joins.paths import LONGEST_PATH, find_paths
 from tablekin.discovery.joins.references import references
 from tablekin.discovery.joins.rows import Join, JoinPath
 from tablekin.discovery.joins.sides import KeyColumn, Side
-from tablekin.errors import UsageError, require_positive
+from tablekin.errors import UsageError, require_positive, require_share
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 from tablekin.views.joins import KeyGraph, of_joins, of_paths
@@ -68,8 +67,7 @@ def joins(
 
 
 def keys(holdings: Holdings, judge: Judge, *, threshold: float = 0.5) -> KeyGraph:
-    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
-        raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
+    threshold = require_share("threshold", threshold)
     found = references(lookup_of(holdings), judge, KeyReader(holdings))
     doubtful = sum(threshold - DOUBTFUL <= reference.score < threshold for reference in found)
     notes = [f"Left out {counted(doubtful, 'reference')} scoring just under {threshold:g}."] if doubtful else []

@@ -1,6 +1,5 @@
 """The call that predicts correlations from names: wiring only."""
 
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from tablekin.correlation.prediction.schemas import PREDICTED_METHODS, Schema
 from tablekin.correlation.prediction.sources import schemas_of
 from tablekin.correlation.remarks import some
 from tablekin.correlation.rows import Method
-from tablekin.errors import NotFoundError, UsageError
+from tablekin.errors import NotFoundError, UsageError, require_share
 from tablekin.learning.predictors import load_predictor
 from tablekin.reading.places import Location
 from tablekin.reading.settings import checked_options
@@ -39,14 +38,13 @@ def predict(
     """
     if not isinstance(method, str) or method not in PREDICTED_METHODS:
         raise UsageError(f"method must be one of {', '.join(PREDICTED_METHODS)}, not {method!r}.")
-    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
-        raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
+    threshold = require_share("threshold", threshold)
     chosen, predictor = Method(method), load_predictor(None if model is None else Path(model).expanduser())
     schemas, notes = schemas_of(names, dialect=dialect, options=checked_options({"encoding": encoding}))
     schemas = _holding(schemas, column)
     _require_few_pairs(schemas, chosen, column)
     planned = [(schema, pairs) for schema in schemas if len(pairs := pairs_of(schema, chosen, column))]
-    rows = [row for schema, pairs in planned for row in predictions(predictor, schema, pairs, chosen, float(threshold))]
+    rows = [row for schema, pairs in planned for row in predictions(predictor, schema, pairs, chosen, threshold)]
     if len(planned) > 1:
         rows.sort(key=lambda row: -row.probability)
     if wordy := dict.fromkeys(name for schema in schemas for name in unmeasurable(schema, chosen)):

@@ -16,20 +16,18 @@ from tablekin.correlation.spill import Spill
 from tablekin.errors import ReadError
 from tablekin.reading import conversion
 from tablekin.reading.inputs import open_input
+from tablekin.reading.labels import CODE_WORDS, ROW_NUMBER_NAMES
 from tablekin.reading.sampling import ScanSampler
 from tablekin.reading.styles import MISSING_AMONG_VALUES, Spelling, Style
+from tablekin.reading.survey import LARGEST_EXACT
 from tablekin.reading.table import Kind, RawTable
 from tablekin.relations.wording import quoted
 
 SAMPLE_ROWS, FEWEST_ROWS_TO_SAMPLE = 32, 5_000
-LARGEST_EXACT = 2**53
 COLUMNS_HELD = 4
 _TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _TIME = Style(Kind.DATE, Spelling.TEXT, pl.Time())
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_CODE_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "code", "zip", "zipcode", "postcode", "fips", "geoid"}
-_CODE_WORDS |= {"isbn", "sku", "ssn", "identifier", "objectid", "rowid", "userid", "unitid"}
-_ROW_NUMBER_NAMES = re.compile(r"column_1|unnamed: 0|index|row|rownames|\.\.\.1|#|", re.IGNORECASE)
 
 
 def _is_plain(dtype: pl.DataType) -> bool:
@@ -103,7 +101,7 @@ def _declared_kind(dtype: pl.DataType) -> Kind:
 def _identifies(name: str, dtype: pl.DataType, load: Callable[[], pl.Series], is_sample: bool) -> bool:
     """Whether whole numbers are labels: named as such, too long for a float, or the rows' own numbers."""
     words = [word.lower() for word in _WORDS.findall(name)] or [""]
-    named = words[0] == "id" or (words[-1] in _CODE_WORDS and words[-2:] != ["of", "code"])
+    named = words[0] == "id" or (words[-1] in CODE_WORDS and words[-2:] != ["of", "code"])
     if not (named or dtype.is_integer()):
         return False
     column = load()
@@ -113,7 +111,7 @@ def _identifies(name: str, dtype: pl.DataType, load: Callable[[], pl.Series], is
     ends: list[Any] = [column.min() or 0, column.max() or 0]
     if named or max(map(abs, ends)) >= LARGEST_EXACT:
         return True
-    if not _ROW_NUMBER_NAMES.fullmatch(name):
+    if not ROW_NUMBER_NAMES.fullmatch(name):
         return False
     if is_sample:
         return bool(ends[0] >= 0 and column.n_unique() >= 0.99 * len(column))
@@ -206,7 +204,7 @@ def open_on_demand(scan: ScanSampler, sample: RawTable) -> Iterator[Columns]:
 
     def telling(at: int) -> pl.Series:
         column = sample.head.to_series(at)
-        return column if column.dtype.is_integer() and not _ROW_NUMBER_NAMES.fullmatch(names[at]) else load(at)
+        return column if column.dtype.is_integer() and not ROW_NUMBER_NAMES.fullmatch(names[at]) else load(at)
 
     with _spilling(sample.name) as spill:
         yield replace(_described(sample, styles, telling, scan.height), load=load, spill=spill)

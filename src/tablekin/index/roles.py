@@ -1,20 +1,18 @@
 """Which of a table's columns could be joined on, and which are amounts to correlate."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from tablekin.index.ragged import Array
 from tablekin.language import phrases
+from tablekin.reading.labels import CODE_WORDS, ROW_NUMBER_NAMES
 from tablekin.reading.styles import Style
 from tablekin.reading.table import Kind
 
 FEWEST_KEYS = 10
 MOST_LABELS, MOST_NUMBERED, MOST_TIMES, PAIRED_LABELS = 3, 2, 2, 2
-_CODE_WORDS = {"identifier", "identifiers", "key", "code", "zip", "zipcode", "postcode", "fips", "geoid", "isbn", "sku"}
 _YEAR_WORDS = {"year", "season", "date", "time", "cycle", "period"}
-_ROW_NUMBERS = re.compile(r"column_1|unnamed: 0|index|row|rownames|\.\.\.1|#", re.IGNORECASE)
 
 Key = tuple[int, ...]
 
@@ -68,11 +66,11 @@ def roles_of(
             continue
         elif is_whole[at]:
             words, is_unique = phrases.meaningful_words(name), distinct[at] == present[at]
-            if words and (words[0] == "identifier" or words[-1] in _CODE_WORDS):
+            if words and (words[0] == "identifier" or words[-1] in CODE_WORDS):
                 numbered.append(at)
             elif _is_year(words, quantiles[at, 0], quantiles[at, -1]):
                 times.append(at)
-            elif not _ROW_NUMBERS.fullmatch(name):
+            elif not ROW_NUMBER_NAMES.fullmatch(name):
                 amounts.append(at)
                 # A first column of whole numbers that never repeat may be either: `store`, or `population`.
                 numbered += [at] * (at == 0 and is_unique)

@@ -53,12 +53,11 @@ class Judge:
             round(chance, 4),
         )
 
-    def weightiest(self, left: Column, right: Column, context: Context) -> list[str]:
+    def weightiest(self, left: Column, right: Column, context: Context, answer: Inference) -> list[str]:
         """The evidence behind an answer, if the default rules gave it."""
-        if left is right:
+        if left is right or self.model:
             return []
         found = Findings.of(left, right, context, self.corrections)
-        answer = self.infer(left, right, context)
         return (
             inference.weightiest(found, answer.relation)
             if answer.confidence and answer == inference.infer(found)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from tablekin.language import glossary, phrases, splitting, vectors
+from tablekin.reading.labels import ROW_NUMBER_NAMES
 
 Numbers = NDArray[np.float32]
 Hashes = NDArray[np.uint64]
@@ -41,7 +42,6 @@ TOPICS = (
     "country state city region",
 )
 _DIGITS = re.compile(r"[0-9]+")
-_ROW_LABEL = re.compile(r"rownames|column_1|unnamed: 0|index|row|\.\.\.1|#|", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -97,7 +97,7 @@ def _traits(written: str, parsed: phrases.Name, words: tuple[str, ...], numbers:
         len(numbers),
         any(1700 <= number <= 2100 for number in numbers),
         not parsed.phrases,
-        bool(_ROW_LABEL.fullmatch(written)),
+        bool(ROW_NUMBER_NAMES.fullmatch(written)),
         "(" in written,
         " " in written,
     ]
