@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from tablekin.correlation.advice.rows import Advice
     from tablekin.correlation.prediction.ranking import Prediction
     from tablekin.correlation.rows import Correlation
+    from tablekin.discovery.assembly.plan import Plan, Step
+    from tablekin.discovery.assembly.rows import AssembledColumn, Conflict, Origin, StepReport
+    from tablekin.discovery.joins.rows import Cardinality, Join, JoinPath, Reference
     from tablekin.discovery.rows import Hit, Match
     from tablekin.index.domains import ColumnRef, Domain
     from tablekin.index.report import IndexedTable
@@ -30,13 +33,19 @@ if TYPE_CHECKING:
         train_correlations,
         train_relations,
     )
+    from tablekin.views.assembly import Assembly
     from tablekin.views.correlations import Correlations
+    from tablekin.views.joins import KeyGraph
     from tablekin.views.results import Explanation, Results
 
 __version__ = "0.2.0"
 __all__ = [
     "Advice",
+    "AssembledColumn",
+    "Assembly",
+    "Cardinality",
     "ColumnRef",
+    "Conflict",
     "Correlation",
     "Correlations",
     "Domain",
@@ -44,17 +53,25 @@ __all__ = [
     "Figure",
     "Hit",
     "IndexedTable",
+    "Join",
+    "JoinPath",
     "JoinedCorrelation",
+    "KeyGraph",
     "Kind",
     "Lake",
     "Match",
     "MeasuredPair",
     "NotFoundError",
+    "Origin",
+    "Plan",
     "Prediction",
     "ReadError",
+    "Reference",
     "Relation",
     "Results",
     "Score",
+    "Step",
+    "StepReport",
     "StoreError",
     "Table",
     "TablekinError",
@@ -81,6 +98,9 @@ _HOMES = {
     "correlation.advice.rows": ("Advice",),
     "correlation.prediction.ranking": ("Prediction",),
     "correlation.rows": ("Correlation",),
+    "discovery.assembly.plan": ("Plan", "Step"),
+    "discovery.assembly.rows": ("AssembledColumn", "Conflict", "Origin", "StepReport"),
+    "discovery.joins.rows": ("Cardinality", "Join", "JoinPath", "Reference"),
     "discovery.rows": ("Hit", "Match"),
     "index.domains": ("ColumnRef", "Domain"),
     "index.report": ("IndexedTable",),
@@ -98,7 +118,9 @@ _HOMES = {
         "train_correlations",
         "train_relations",
     ),
+    "views.assembly": ("Assembly",),
     "views.correlations": ("Correlations",),
+    "views.joins": ("KeyGraph",),
     "views.results": ("Explanation", "Results"),
 }
 

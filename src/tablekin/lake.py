@@ -2,15 +2,16 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.rows import Hit
 from tablekin.discovery.search import search
 from tablekin.errors import StoreError, UsageError, require_positive
+from tablekin.index.cluster import Cluster, runner_for
 from tablekin.index.domains import Domain, stored_domains
 from tablekin.index.refresh import Refresh, refresh
 from tablekin.index.report import IndexedTable, report
@@ -31,6 +32,14 @@ from tablekin.views import summaries
 from tablekin.views.progress import progress_bar
 from tablekin.views.results import Explanation, Results
 
+# Each further question is imported when it is asked, so that a search does not wait for all of them.
+if TYPE_CHECKING:
+    from tablekin.correlation.across.rows import JoinedCorrelation
+    from tablekin.discovery.assembly.plan import Plan
+    from tablekin.discovery.joins.rows import Join, JoinPath
+    from tablekin.views.assembly import Assembly
+    from tablekin.views.joins import KeyGraph
+
 ColumnOf = tuple[Any, str]
 # File systems round their times down, some by seconds.
 CLOCK_SLACK = 2.0
@@ -41,7 +50,8 @@ class Lake:
 
     The first question brings its index up to date, and `index()` does so again. The index lives in `store`, by
     default a folder in the user's cache; nothing is written into the lake. With `refresh=False`, questions use the
-    stored index as it is. `encoding` is that of every text file, for those that would be misread.
+    stored index as it is. `encoding` is that of every text file, for those that would be misread. Files are read on all
+    cores, or by the workers of `cluster`: a Dask scheduler's address or a `distributed.Client`.
 
     Relations are decided by the file of `corrections`, by default one in the user's data folder; then by the
     trained `model` in a folder, if one is given; or else by the `rules`, which are `default` or `paper`.
@@ -57,6 +67,7 @@ class Lake:
         rules: str = "default",
         model: PathLike | None = None,
         corrections: PathLike | None = None,
+        cluster: "Cluster | None" = None,
     ) -> None:
         self._place, self._options = places.place_at(path), checked_options({"encoding": encoding})
         if refresh:
@@ -68,6 +79,7 @@ class Lake:
         self._own_corrections = corrections is not None
         self.corrections = Path(corrections or default_corrections(self.location)).expanduser().absolute()
         self._refreshes, self._uncorrected = refresh, make_judge(rules, model)
+        self._runner = runner_for(cluster)
         self._holdings: Holdings | None = None
         self._held, self._listed_at = 0, 0.0
 
@@ -109,7 +121,7 @@ class Lake:
         """How one column relates to another. Each is a pair of a table, as for `search`, and a column name."""
         columns, judge = self._columns(left, right), self._judge()
         context = compare_tables(columns[0].table, columns[1].table)
-        found, evidence = judge.infer(*columns, context), judge.weightiest(*columns, context)
+        found = judge.infer(*columns, context)
         labels = (f"{column.table.name}: {column.name}".removeprefix(": ") for column in columns)
         return Explanation(
             next(labels),
@@ -117,9 +129,135 @@ class Lake:
             found.relation,
             found.steps,
             found.confidence,
-            tuple(evidence),
+            tuple(judge.weightiest(*columns, context, found)),
             self._correction_notes(),
         )
+
+    def joins(
+        self, table: Any, column: str | Sequence[str] | None = None, k: int = 10, *, verify: bool = True
+    ) -> "Results[Join]":
+        """The `k` best joins of `table` with the lake's tables, each with the figures needed to trust it.
+
+        The table is a lake table's name, a path or a data frame. `column` is the key to join on: a name, or a list of
+        up to three. Without it every column is tried, and so are keys of several columns where one would multiply rows.
+        With `verify=False` no file of the lake is read: the figures are estimates, and longer keys are not sought.
+        """
+        from tablekin import joining
+
+        return joining.joins(self._current(table), self._judge(), table, column, k, verify=verify)
+
+    def keys(self, *, threshold: float = 0.5) -> "KeyGraph":
+        """The columns that refer to another table's key, each with its reason. Also `.to_mermaid()` and `.to_dot()`.
+
+        A column refers to one key at most. References that score below `threshold` are left out.
+        """
+        from tablekin import joining
+
+        return joining.keys(self._current(), self._judge(), threshold=threshold)
+
+    def paths(
+        self, start: Any, end: Any, k: int = 3, *, max_joins: int = 3, verify: bool = True
+    ) -> "Results[JoinPath]":
+        """The `k` best ways to join `start` with `end`, through up to `max_joins` joins, which is 3 at most.
+
+        Each is a lake table's name, a path or a data frame, and at least one is of the lake. With `verify=False` no
+        file of the lake is read, and the figures are estimates.
+        """
+        from tablekin import joining
+
+        return joining.paths(
+            self._current(start, end), self._judge(), start, end, k, max_joins=max_joins, verify=verify
+        )
+
+    def assemble(
+        self,
+        target: Any = None,
+        *,
+        sources: Sequence[PathLike] | None = None,
+        exclude: Sequence[PathLike] = (),
+        picks: Mapping[str, tuple[PathLike, str]] | None = None,
+        add_rows: bool | None = None,
+        plan: "Plan | PathLike | None" = None,
+    ) -> "Assembly":
+        """Build the `target` from the lake: stack the tables that hold its kind of rows, and join in the rest.
+
+        The target is as for `search`. Its own rows come first, and none is changed, repeated or dropped.
+
+        `sources` are the only tables to use, the most trusted first, and `exclude` those never to use. `picks` names
+        the one source of a column, whatever their relation, as in `{"Fees": ("tuition.csv", "annual_fee")}`. With
+        `add_rows=False` only the target's own rows are filled, which is the default if it has a wholly empty column.
+
+        A `plan`, or the path of a saved one, is run as it stands. A target then takes the place of the plan's own.
+        """
+        from tablekin import assembling
+
+        return assembling.assemble(
+            self._current(target),
+            self._judge(),
+            target,
+            sources=sources,
+            exclude=exclude,
+            picks=picks,
+            add_rows=add_rows,
+            plan=plan,
+        )
+
+    def correlate(
+        self,
+        table: Any,
+        column: str | None = None,
+        k: int = 10,
+        *,
+        method: str = "auto",
+        threshold: float = 0.5,
+        key: str | Sequence[str] | None = None,
+        aggregate: str = "mean",
+        max_tables: int | None = None,
+    ) -> "Results[JoinedCorrelation]":
+        """The `k` columns of other tables that move most surely with `column` after a join, or with any of its amounts.
+
+        `table` is a lake table's name, a path, or a polars, pandas or Arrow frame. `method` is `pearson`, which `auto`
+        means here, or `spearman`. A pair is kept if the size of its value reaches `threshold` and it stands out from
+        chance among all the pairs tried; `threshold=0` fills the list with the rest.
+
+        `key` names the one or two columns to join on; otherwise every likely key is tried. `aggregate` makes one value
+        of the rows of a repeated key: `mean`, `median`, `sum`, `min` or `max`. At most `max_tables` tables are read in
+        full, by default 64, or four for each row asked for if that is more.
+        """
+        from tablekin import crossing
+
+        return crossing.correlate(
+            self._current(table),
+            self._judge(),
+            table,
+            column,
+            k,
+            method=method,
+            threshold=threshold,
+            key=key,
+            aggregate=aggregate,
+            max_tables=max_tables,
+        )
+
+    def overview(self, **options: Any) -> Any:
+        from tablekin import exploring
+
+        return exploring.overview(self._current(), self._judge(), **options)
+
+    def describe(self, table: Any, **options: Any) -> Any:
+        from tablekin import exploring
+
+        return exploring.describe(self._current(table), self._judge(), table, **options)
+
+    def find(self, text: str, **options: Any) -> Any:
+        from tablekin import exploring
+
+        return exploring.find(self._current(), text, **options)
+
+    def report(self, output: PathLike, table: Any = None, **options: Any) -> Any:
+        from tablekin import exploring
+
+        return exploring.report(self._current(table), self._judge(), output, table, **options)
 
     def domains(self) -> Results[Domain]:
         """The sets of values that several columns draw from, the most widely used first."""
@@ -178,12 +316,12 @@ class Lake:
     def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Holdings]:
         self._listed_at = time.time()
         with progress_bar("Indexing") as progress:
-            done = refresh(Store(self.store), self._place, self._options, progress, rebuild)
+            done = refresh(Store(self.store), self._place, self._options, progress, rebuild, self._runner)
         self._held = len(done.held)
-        return done, self._hold(done.version, done.listed)
+        return done, self._hold(done.version, done.listed, rebuild)
 
-    def _hold(self, version: Version, listed: Mapping[str, Source] | None = None) -> Holdings:
-        snapshot = Snapshot(version, stored_domains(self.store, version))
+    def _hold(self, version: Version, listed: Mapping[str, Source] | None = None, renew: bool = False) -> Holdings:
+        snapshot = Snapshot(version, stored_domains(self.store, version, renew))
         self._holdings = Holdings(snapshot, self._place, self._options, listed)
         return self._holdings
 

@@ -12,12 +12,13 @@ from typer import Argument, Option
 from typer.core import TyperGroup
 
 import tablekin as tk
+from tablekin.cli import assembling, joining, learning, reporting, serving
 from tablekin.cli import corrections as correcting
-from tablekin.cli import learning
 from tablekin.cli.advise import advise
 from tablekin.cli.correlate import correlate
 from tablekin.cli.options import (
     AllOption,
+    ClusterOption,
     CorrectionsOption,
     EncodingOption,
     Format,
@@ -86,6 +87,7 @@ def index(
     output_format: FormatOption = Format.TABLE,
     store: StoreOption = None,
     encoding: EncodingOption = None,
+    cluster: ClusterOption = None,
 ) -> None:
     """Bring a lake's index up to date, and report on its files.
 
@@ -94,7 +96,7 @@ def index(
       tablekin index examples/lake
       tablekin index examples/lake --format csv
     """
-    show(tk.Lake(lake, store, encoding=encoding).index(rebuild=rebuild), output_format, full)
+    show(tk.Lake(lake, store, encoding=encoding, cluster=cluster).index(rebuild=rebuild), output_format, full)
 
 
 @app.command()
@@ -220,8 +222,12 @@ def domains(
     show(tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding).domains(), output_format, full)
 
 
+app.add_typer(joining.commands)
+app.add_typer(assembling.commands)
 app.command()(correlate)
 app.command()(advise)
+app.add_typer(serving.commands)
+app.add_typer(reporting.commands)
 app.command()(correcting.correct)
 app.add_typer(correcting.teach, name="teach")
 app.add_typer(learning.train, name="train")
