@@ -27,7 +27,11 @@ HOSTILE = [
     "salt & pepper",
     "{{ 6*7 }}",
 ]
-RANDOM = np.random.default_rng(0)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
 def text_of(element):
@@ -85,9 +89,9 @@ def test_any_numbers_can_be_drawn(parsed, rows):
         assert not re.search("nan|inf", " ".join(places))
 
 
-def test_a_heat_map_puts_clusters_together_and_links_each_pair(parsed):
-    factors = RANDOM.normal(size=(3, 200))
-    frame = pl.DataFrame({f"{'abc'[n % 3]}{n}": factors[n % 3] + RANDOM.normal(0, 0.3, 200) for n in range(9)})
+def test_a_heat_map_puts_clusters_together_and_links_each_pair(parsed, rng):
+    factors = rng.normal(size=(3, 200))
+    frame = pl.DataFrame({f"{'abc'[n % 3]}{n}": factors[n % 3] + rng.normal(0, 0.3, 200) for n in range(9)})
     root = parsed(heatmaps.heat_map(tk.correlate(frame).matrix(), lambda row, column: f"/{row}/{column}"))
     order = "".join(label.text[0] for label in root.findall(".//text[@class='tk-end']"))
     assert re.fullmatch(r"(.)\1\1(.)\2\2(.)\3\3", order)
@@ -97,8 +101,8 @@ def test_a_heat_map_puts_clusters_together_and_links_each_pair(parsed):
     assert float(shown) == pytest.approx(np.corrcoef(frame["a0"], frame["a3"])[0, 1], abs=0.005)
 
 
-def test_a_wide_heat_map_keeps_the_strong_columns_and_shows_sign_by_shape(parsed):
-    frame = pl.DataFrame({f"noise {n}": RANDOM.normal(size=100) for n in range(150)})
+def test_a_wide_heat_map_keeps_the_strong_columns_and_shows_sign_by_shape(parsed, rng):
+    frame = pl.DataFrame({f"noise {n}": rng.normal(size=100) for n in range(150)})
     root = parsed(tk.correlate(frame.with_columns(opposite=-pl.col("noise 140"))).plot())
     labels = [label.text for label in root.findall(".//text[@class='tk-end']")]
     assert len(labels) == 40
@@ -107,8 +111,8 @@ def test_a_wide_heat_map_keeps_the_strong_columns_and_shows_sign_by_shape(parsed
     assert next(g for g in root.iter("g") if g[0].text == "opposite and noise 140: −1")[1].tag == "circle"
 
 
-def test_a_row_label_goes_last_in_a_heat_map_but_a_true_sum_does_not(parsed):
-    a, b = RANDOM.normal(size=(2, 60))
+def test_a_row_label_goes_last_in_a_heat_map_but_a_true_sum_does_not(parsed, rng):
+    a, b = rng.normal(size=(2, 60))
     frame = pl.DataFrame({"person": [f"person {n}" for n in range(60)], "a": a, "b": b, "sum": a + b, "flat": [1] * 60})
     caption = text_of(parsed(tk.correlate(frame).plot()).find(".//figcaption"))
     assert 'in grey: "person".' in caption
@@ -116,24 +120,24 @@ def test_a_row_label_goes_last_in_a_heat_map_but_a_true_sum_does_not(parsed):
     assert "no pair" in tk.correlate(frame["a", "flat"]).plot()
 
 
-def test_a_contingency_table_counts_every_row(parsed):
-    left, right = RANDOM.choice(list("abcdefghijklmn"), 900).tolist(), RANDOM.choice(["up", "down"], 900).tolist()
+def test_a_contingency_table_counts_every_row(parsed, rng):
+    left, right = rng.choice(list("abcdefghijklmn"), 900).tolist(), rng.choice(["up", "down"], 900).tolist()
     found, counts = values_of(left, right), Counter(zip(left, right, strict=True))
     assert found.left.levels[-1] == "5 others"
     assert found.counts[0] == tuple(counts[found.left.levels[0], level] for level in found.right.levels)
     assert sum(int(cell.text) for cell in parsed(pairs.pair(found)).findall(".//tbody/tr/td")) == 900
 
 
-def test_a_strip_plot_has_the_medians_of_all_rows():
-    frame = pl.DataFrame({"left": RANDOM.normal(size=5000), "right": RANDOM.choice(["north", "south"], 5000)})
+def test_a_strip_plot_has_the_medians_of_all_rows(rng):
+    frame = pl.DataFrame({"left": rng.normal(size=5000), "right": rng.choice(["north", "south"], 5000)})
     found = values_of(frame["left"], frame["right"])
     expected = dict(frame.group_by("right").median().iter_rows())
     assert dict(zip(found.right.levels, found.medians, strict=True)) == pytest.approx(expected)
     assert "Strip plot of left by right" in pairs.pair(found)
 
 
-def test_a_scatter_plot_is_a_fixed_sample_with_the_extremes(parsed):
-    numbers = [*RANDOM.normal(size=4999).tolist(), None]
+def test_a_scatter_plot_is_a_fixed_sample_with_the_extremes(parsed, rng):
+    numbers = [*rng.normal(size=4999).tolist(), None]
     found = values_of(numbers, [None if n is None else 2 * n for n in numbers])
     assert found == values_of(numbers, [None if n is None else 2 * n for n in numbers])
     assert max(found.points)[0] == max(numbers[:-1])
@@ -181,7 +185,7 @@ def test_a_huge_map_stays_small_and_says_what_is_cut(parsed):
     references = [reference(f"t{n}.csv", f"key{n % 40}.csv") for n in range(4000)]
     drawn = maps.lake_map(references, [], [f"t{n}.csv" for n in range(6000)])
     assert len(drawn) < 500_000
-    for cut in ("and 16 more groups", "92 tables not drawn", "and 40 more joins", "and 1,600 more tables"):
+    for cut in ("and 20 more groups", "92 tables not drawn", "and 40 more joins", "and 1,600 more tables"):
         assert cut in text_of(parsed(drawn))
 
 

@@ -18,7 +18,7 @@ _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 def _round_numbers(low: float, high: float, count: int, least_step: float = 0) -> list[float]:
     rough = max(high / count - low / count, least_step, 1e-300)
     unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.9)
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.75)
     return [at * step for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 

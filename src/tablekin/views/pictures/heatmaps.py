@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from tablekin.correlation.remarks import some
+from tablekin.correlation.remarks import NEARLY_PERFECT, some
 from tablekin.index.ragged import Array
 from tablekin.relations.wording import counted, quoted
 from tablekin.views.pictures.markup import (
@@ -23,7 +23,7 @@ from tablekin.views.pictures.markup import (
 )
 
 PairLink = Callable[[str, str], str | None]
-MOST_COLUMNS, MOST_NUMBERED, LONGEST_LABEL = 40, 20, 26
+MOST_COLUMNS, MOST_NUMBERED, LONGEST_LABEL = 40, 20, 36
 NUMBERED_CELL, SMALLEST_CELL, SIDE = 38, 19, 640
 # A row label's least mean value, and how far its square must pass what a correlation coefficient could reach.
 TELLS_ALL, BEYOND_REACH = 0.7, 0.15
@@ -35,11 +35,12 @@ def _row_labels(values: Array) -> Array:
 
     A coefficient cannot: the square of its mean over some columns is at most the mean of theirs with each other.
     """
+    is_perfect = np.nanmin(values, axis=0) >= NEARLY_PERFECT
+    is_label = is_perfect & (np.abs(values) < TELLS_ALL).any()
     is_suspect = np.nanmean(values, axis=0) >= TELLS_ALL
-    rest = np.nan_to_num(values[~is_suspect])
-    if len(rest) < 2:
-        return np.zeros(len(values), bool)
-    return np.asarray(is_suspect & (rest.mean(axis=0) ** 2 > np.abs(rest[:, ~is_suspect]).mean() + BEYOND_REACH))
+    if len(rest := np.nan_to_num(values[~is_suspect])) > 1:
+        is_label |= is_suspect & (rest.mean(axis=0) ** 2 > np.abs(rest[:, ~is_suspect]).mean() + BEYOND_REACH)
+    return np.asarray(is_label)
 
 
 def _ordered(strengths: Array, is_label: Array, most: int) -> Array:
@@ -86,9 +87,8 @@ def _caption(values: Array, size: int, hidden: int, undefined: int, labels: list
     if not np.allclose(values, values.T, equal_nan=True):
         parts.append("For two categories, a cell says how much the column tells about the row.")
     if labels:
-        parts.append(
-            f"Last and in grey: {some(labels)}. A column with nearly a value for each row seems to tell all about the rest."
-        )
+        parts.append(f"Last and in grey: {some(labels)}.")
+        parts.append("A column with nearly a value for each row seems to tell all about the rest.")
     if hidden:
         parts.append(f"Left out {counted(hidden, 'column')} with weaker correlations.")
     if undefined:
@@ -120,9 +120,8 @@ def _drawing(names: list[str], values: Array, is_label: Array, size: int, link: 
                 mark = _mark(value, *corner, size, is_label[row] or is_label[column])
                 # The mirror image leads to the same pair, so the keyboard stops at one of the two.
                 is_stop = column < row or np.isnan(values[column, row])
-                parts.append(
-                    _cell(f"{name} and {names[column]}: {_short(value)}", mark, corner, size, address, is_stop)
-                )
+                title = f"{name} and {names[column]}: {_short(value)}"
+                parts.append(_cell(title, mark, corner, size, address, is_stop))
                 has_links |= bool(address)
     return fitted(width, "Heat map", svg(width, top + side + 2, alternative, parts, cls="tk-heat", has_links=has_links))
 

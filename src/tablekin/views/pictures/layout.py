@@ -85,7 +85,7 @@ def _drawn(nodes: Sequence[Node], edges: Iterable[Edge]) -> list[Node]:
     for node in nodes:
         first, *others = near[node]
         leaves[first] += not others
-        if others or leaves[first] <= MOST_LEAVES or len(nodes) <= WHOLE_GROUP / 2:
+        if others or leaves[first] <= MOST_LEAVES or len(nodes) <= 2 * MOST_LEAVES:
             kept.append(node)
     return kept[:MOST_NODES]
 
@@ -100,6 +100,10 @@ def _depths(nodes: Sequence[Node], edges: Edges) -> dict[Node, int]:
     depths: dict[Node, int] = {}
     for node in sorted(nodes, key=lambda node: len(beyond[node])):
         depths[node] = 1 + max((depths[other] for other in beyond[node]), default=-1)
+    # A key moves up to the nearest table that refers to it, which saves long arrows.
+    for node in sorted(nodes, key=lambda node: -depths[node]):
+        if users := [depths[other] for other in nodes if node in beyond[other]]:
+            depths[node] = min(users) - 1
     return depths
 
 

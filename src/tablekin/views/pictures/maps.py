@@ -1,12 +1,13 @@
 """The map of how a lake's tables join and stack."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 
 from tablekin.discovery.browsing.rows import Stack
 from tablekin.discovery.joins.rows import Reference, key_name
 from tablekin.relations.wording import counted
 from tablekin.views.pictures.graphs import graph
-from tablekin.views.pictures.layout import Group, groups
+from tablekin.views.pictures.layout import MOST_NODES, Group, groups
 from tablekin.views.pictures.markup import (
     Content,
     Html,
@@ -25,7 +26,8 @@ from tablekin.views.pictures.markup import (
     tag,
 )
 
-MOST_GROUPS, MOST_JOINS, OPEN_STACKS, MOST_STACKS, MOST_MEMBERS, MOST_LONERS = 24, 60, 12, 120, 40, 400
+OPEN_GROUPS, MOST_BOXES, MOST_JOINS = 10, 640, 60
+OPEN_STACKS, MOST_STACKS, MOST_MEMBERS, MOST_LONERS = 12, 120, 40, 400
 TILE, LONGEST_PILE = 9, 243
 
 
@@ -52,6 +54,17 @@ def _group(group: Group, link: Link) -> Html:
     listing = table("Joins", ("Table", "Column", "Refers to", "Key"), rows), more(len(references) - MOST_JOINS, "join")
     heading = tag("p", tag("strong", counted(group.size, "table")), " around ", path(group.hub.name), cls="tk-heading")
     return figure(heading, graph(group, link), details(summary, listing), cls="tk-card")
+
+
+def _groups(found: Sequence[Group], has_stacks: bool, link: Link) -> Iterator[Content]:
+    sizes = accumulate(min(len(group.nodes), MOST_NODES) for group in found)
+    drawn = [_group(group, link) for group, boxes in zip(found, sizes, strict=True) if boxes <= MOST_BOXES]
+    yield tag("h3", f"{counted(len(found), 'group')} of joined tables")
+    yield note("Arrows point at keys, and the columns used are under each name.", " A pile is a stack." * has_stacks)
+    yield tag("div", drawn[:OPEN_GROUPS], cls="tk-groups")
+    if found[OPEN_GROUPS:]:
+        rest = tag("div", drawn[OPEN_GROUPS:], cls="tk-groups"), more(len(found) - len(drawn), "group")
+        yield details(counted(len(found) - OPEN_GROUPS, "smaller group"), rest)
 
 
 def _names(tables: Sequence[str], most: int, link: Link) -> Content:
@@ -109,16 +122,7 @@ def lake_map(
         "stand alone": len(loners),
     }
     parts: list[Content] = [_proportions(counts)] if sum(map(bool, counts.values())) > 1 else []
-    if found:
-        parts += [
-            tag("h3", f"{counted(len(found), 'group')} of joined tables"),
-            note(
-                "Arrows point at keys, and the columns used are under each name.",
-                " A pile is a stack." * bool(joined & stacked),
-            ),
-            tag("div", (_group(group, link) for group in found[:MOST_GROUPS]), cls="tk-groups"),
-            more(len(found) - MOST_GROUPS, "group"),
-        ]
+    parts += _groups(found, bool(joined & stacked), link) if found else ()
     parts += _stacks(stacks, link) if stacks else ()
     if loners:
         names = _names(loners, MOST_LONERS, link)

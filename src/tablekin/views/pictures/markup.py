@@ -15,10 +15,10 @@ Content: TypeAlias = "str | Iterable[Content] | None"
 Attribute = str | float | None
 Link = Callable[[str], str | None]
 # The pixels that are allowed for a character of a label. They suit the widest of the usual system fonts.
-_WIDTHS = dict.fromkeys("ijl.,:;'|! ", 3.7) | dict.fromkeys("frt-()/I", 4.7) | dict.fromkeys("mwMW%@…", 11.5)
+_WIDTHS = dict.fromkeys("ijl.,:;'|! ", 3.7) | dict.fromkeys("frt-()/I", 4.7) | dict.fromkeys("mwMW%@…<>=+#&", 11.5)
 LETTER, CAPITAL = 7.4, 8.5
-# A picture up to this wide shrinks to fit a phone. A wider one scrolls.
-SHRINKABLE = 480
+# Pictures up to these widths shrink to fit the screen. A wider one scrolls.
+PHONE, LAPTOP = 480, 1400
 
 
 @cache
@@ -115,7 +115,11 @@ def svg(width: float, height: float, alternative: str, *content: Content, cls: s
 
 
 def fitted(width: float, name: str, picture: Html) -> Html:
-    return picture if width <= SHRINKABLE else scrolling(name, picture)
+    return (
+        picture
+        if width <= PHONE
+        else scrolling(name, tag("div", picture, cls="tk-fits") if width <= LAPTOP else picture)
+    )
 
 
 def figure(*content: Content, caption: Content = None, cls: str = "") -> Html:
