@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 Array = NDArray[Any]
 Positions = NDArray[np.intp]
@@ -88,9 +89,18 @@ class Ragged:
         runs = [self.items[start:end] for start, end in zip(starts[firsts].tolist(), ends.tolist(), strict=True)]
         return Ragged(np.concatenate([self.items[:0], *runs]), bounds_of(lengths))
 
+    def hashes(self, seed: int = 0) -> Array:
+        """Of each row of bytes."""
+        data = self.items.tobytes()
+        rows = pairwise(self.bounds.tolist())
+        return np.array([xxh3_64_intdigest(data[start:end], seed) for start, end in rows], np.uint64)
+
     def text(self, row: int) -> str:
         return self[row].tobytes().decode(errors="surrogateescape")
 
     def texts(self) -> list[str]:
-        data = self.items.tobytes()
-        return [data[start:end].decode(errors="surrogateescape") for start, end in pairwise(self.bounds.tolist())]
+        data, rows = self.items.tobytes(), pairwise(self.bounds.tolist())
+        if data.isascii():  # then bytes are characters, and one decoding serves all rows
+            text = data.decode()
+            return [text[start:end] for start, end in rows]
+        return [data[start:end].decode("utf-8", "surrogateescape") for start, end in rows]

@@ -1,9 +1,11 @@
 """Bring a stored index up to date, reading only the sources that were added or changed."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress, pairwise
+from operator import ne
 
 from tablekin.errors import StoreError, UnavailableError
 from tablekin.index import tasks
@@ -18,7 +20,8 @@ from tablekin.reading.table import Options
 Progress = Callable[[int, int], None]
 # A segment is built in memory, and is the most work that an interrupted refresh loses.
 SEGMENT_BYTES, SEGMENT_SECONDS = 128_000_000, 20
-SMALL_SEGMENTS = 6
+# Tiers of size, in shares of a full segment. A tier is united when it has this many segments.
+TIERS, SMALL_SEGMENTS = (0, 1 / 128, 1 / 16, 1 / 2), 6
 
 
 @dataclass(frozen=True)
@@ -43,28 +46,40 @@ def _compare(segments: Sequence[Segment], wanted: Mapping[str, str]) -> tuple[li
     """Drop the stale entries of each segment. Also gives the sources that are up to date, and those that are gone."""
     kept, current, gone = [], set[str](), set[str]()
     for segment in segments:
-        entries = _sources_of(segment)
+        sources, versions = segment.catalog.sources.texts(), segment.catalog.versions.texts()
         # A source counts whole or not at all, though only one of its tables may have been out of reach.
-        outdated = {source for source, version in entries if wanted.get(source) != version}
-        stale = {row for row, (source, _) in enumerate(entries) if source in outdated or source in current}
-        gone |= {entries[row][0] for row in stale - segment.dropped} - wanted.keys()
-        dropped = segment.dropped | stale
-        if len(dropped) < len(entries):
+        stale = set(compress(sources, map(ne, map(wanted.get, sources), versions))) | current.intersection(sources)
+        rows = set(compress(range(len(sources)), map(stale.__contains__, sources))) if stale else set()
+        gone |= {sources[row] for row in rows - segment.dropped if sources[row] not in wanted}
+        if len(dropped := segment.dropped | rows) < len(sources):
             kept.append(segment if dropped == segment.dropped else replace(segment, dropped=dropped))
-            current |= {source for row, (source, _) in enumerate(entries) if row not in dropped}
+            current.update(compress(sources, kept[-1].live_entries.tolist()))
     return kept, current, gone
 
 
+def _groups(segments: Iterable[Segment]) -> Iterator[list[Segment]]:
+    """Runs of segments, each small enough to be united in memory."""
+    group: list[Segment] = []
+    for segment in segments:
+        if sum(member.size for member in group) > SEGMENT_BYTES:
+            yield group
+            group = []
+        group.append(segment)
+    yield group
+
+
 def _compact(store: Store, segments: list[Segment]) -> list[Segment]:
-    """Rewrite segments that are mostly stale, and unite small ones, each of which slows every search."""
-    segments = [store.add(s.live()) if s.live_entries.mean() < 0.5 else s for s in segments]
-    small = [
-        s for s in segments if Batch(s.catalog, s.profiles, s.sketches).size < SEGMENT_BYTES / (2 * SMALL_SEGMENTS)
-    ]
-    if len(small) < SMALL_SEGMENTS:
-        return segments
-    united = {segment.file for segment in small}
-    return [*(s for s in segments if s.file not in united), store.add(Batch.join([s.live() for s in small]))]
+    """Rewrite segments that are mostly stale, and unite small ones, each of which slows every search.
+
+    Only those of like size are united, so that a small change seldom copies much.
+    """
+    segments = [store.unite([s]) if s.live_entries.mean() < 0.5 else s for s in segments]
+    for low, high in pairwise(TIERS):
+        tier = {s.file: s for s in segments if low <= s.size / SEGMENT_BYTES < high}
+        if len(tier) >= SMALL_SEGMENTS:
+            united = [store.unite(group) if len(group) > 1 else group[0] for group in _groups(tier.values())]
+            segments = [s for s in segments if s.file not in tier] + united
+    return segments
 
 
 def _read(store: Store, old: Version, sources: Sequence[Source], progress: Progress, runner: Runner) -> list[Segment]:
@@ -126,7 +141,7 @@ def _settled(old: Version, new: Sequence[Segment], held: Mapping[str, str]) -> l
 def _previous(store: Store, rebuild: bool) -> Version:
     """A rebuild needs nothing from the old index, but keeps a sound one in use until it is done."""
     if not rebuild:
-        return store.load(thorough=True) or Version()
+        return store.load() or Version()
     with suppress(StoreError):
         return replace(store.load(thorough=True) or Version(), pending=())
     return Version()

@@ -134,6 +134,10 @@ class Segment:
     def sketches(self) -> Sketches:
         return self.stored_sketches[0] if self.stored_sketches else Sketches.none(len(self.live_tables))
 
+    @property
+    def size(self) -> int:
+        return Batch(self.catalog, self.profiles, self.sketches).size
+
     @cached_property
     def live_entries(self) -> Array:
         live = np.ones(len(self.catalog.has_profile), bool)
@@ -145,6 +149,8 @@ class Segment:
         return np.asarray(self.live_entries[self.catalog.has_profile])
 
     def live(self) -> Batch:
+        if not self.dropped:
+            return Batch(self.catalog, self.profiles, self.sketches)
         tables = np.flatnonzero(self.live_tables)
         profiles = self.profiles.take(tables) if self.profiles and len(tables) else None
         return Batch(self.catalog.take(np.flatnonzero(self.live_entries)), profiles, self.sketches.take(tables))

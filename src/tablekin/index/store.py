@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from tablekin.index.segment import Batch, Segment, write_segment
 FORMAT = 2
 MANIFEST, LOCK, SEGMENTS = "manifest.tablekin", "lock.tablekin", "segment-*.tablekin"
 OPENING_ATTEMPTS = 20
-# A search checks a larger segment only if its file was touched, since that means reading all of it.
+# Opening checks a larger segment only if its file was touched, since that means reading all of it.
 ALWAYS_VERIFIED_BYTES = 16_000_000
 
 
@@ -83,7 +83,10 @@ class Store:
             # A refresh may have replaced the manifest and removed its segments in the meantime.
             with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
                 return self._open(text, thorough)
-        raise StoreError(f"The index in {self.folder} is damaged. Build it again with `tablekin index --rebuild`.")
+        raise self._damaged()
+
+    def _damaged(self) -> StoreError:
+        return StoreError(f"The index in {self.folder} is damaged. Build it again with `tablekin index --rebuild`.")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -105,6 +108,15 @@ class Store:
             path.unlink(missing_ok=True)
             raise
         return Segment.open(path)
+
+    def unite(self, segments: Sequence[Segment]) -> Segment:
+        """Copy their live entries into a new segment. They are verified first, so no damage gets a fresh checksum."""
+        try:
+            for segment in segments:
+                arrayfile.verify(self.folder / segment.file)
+        except ValueError as error:
+            raise self._damaged() from error
+        return self.add(Batch.join([segment.live() for segment in segments]))
 
     def commit(self, version: Version) -> Version:
         manifest = {
