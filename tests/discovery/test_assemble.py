@@ -344,3 +344,11 @@ def test_the_command_takes_picks(run):
     status, printed, _ = run(f"tablekin assemble examples/lake --columns University,Rent {pick} --format csv")
     assert status == 0
     assert "2025/tuition.csv,housing_cost" in printed
+
+
+def test_a_table_that_has_only_the_key_does_not_give_the_rows(folder, write):
+    write("a_lean.csv", {"town": TOWNS[:-1], "lean": range(1, len(TOWNS))})
+    write("income.csv", {"town": TOWNS, "income": range(500, 500 + len(TOWNS))} | {f"x{n}": TOWNS for n in range(5)})
+    write("rents.csv", {"town": TOWNS, "rent": range(70, 70 + len(TOWNS))})
+    steps = tk.Lake(folder).assemble(["town", "income", "rent"]).steps
+    assert {step.table for step in steps} == {"income.csv", "rents.csv"}

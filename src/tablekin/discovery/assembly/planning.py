@@ -29,6 +29,8 @@ class Planner:
         for seed in self._seeds(start):
             if seed.used <= best.used and _leads(seed) <= _leads(best) and _is_clean(best):
                 continue
+            if best.taken and _gives_only_keys(seed) and _leads(best):
+                continue
             self.scout.forget_values()
             if _merit(draft := self._without_strays(seed)) > _merit(best):
                 best, reasons = draft, self.scout.passed_over
@@ -52,7 +54,8 @@ class Planner:
 
     def _seeds(self, start: Draft) -> Iterable[Draft]:
         offers, tried = self.scout.offers(start, True, SHORTLIST), list[set[str]]()
-        for offer in offers:
+        # A table that has only the key says nothing about which rows are wanted.
+        for offer in sorted(offers, key=lambda offer: len(self.scout.best_pairs(offer)) < 2):
             pairs = {
                 name: pair for name, pair in self.scout.best_pairs(offer).items() if self.wishes.may_fill(name, offer)
             }
@@ -88,6 +91,10 @@ class Planner:
 
 def _is_clean(draft: Draft) -> bool:
     return bool(draft.taken) and draft.taken[0][1].is_pure and not draft.strays()
+
+
+def _gives_only_keys(seed: Draft) -> bool:
+    return list(seed.taken[0][0].columns) == [seed.anchor]
 
 
 def _leads(draft: Draft) -> bool:
