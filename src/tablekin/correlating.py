@@ -3,22 +3,23 @@
 import math
 import os
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache, partial
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from tablekin.correlation.findings import Findings, find
-from tablekin.correlation.opening import open_columns, open_table
-from tablekin.correlation.planning import position_of
+from tablekin.correlation.lakes import of_lake, of_table
+from tablekin.correlation.opening import open_table
 from tablekin.correlation.rows import Method
-from tablekin.errors import NotFoundError, ReadError, UsageError
+from tablekin.errors import NotFoundError, UsageError
+from tablekin.index.cluster import Cluster, runner_for
+from tablekin.index.runner import Runner
 from tablekin.reading import places
 from tablekin.reading.inputs import lake_sources, open_input, reading_from
 from tablekin.reading.settings import checked_options
-from tablekin.reading.sources import Source, tables_of
-from tablekin.reading.table import Options, RawTable
+from tablekin.reading.sources import Source
+from tablekin.reading.table import Options
 from tablekin.relations.wording import counted
 from tablekin.views.correlations import Correlations
 from tablekin.views.progress import progress_bar
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 @runtime_checkable
 class _Lake(Protocol):
     """A `Lake`, without the cost of importing all that it needs."""
+
+    _runner: Runner
 
     def _sources(self) -> list[Source]: ...
 
@@ -45,10 +48,11 @@ def correlate(
     max_pairs: int | None = None,
     model: str | os.PathLike[str] | None = None,
     encoding: str | None = None,
+    cluster: "Cluster | None" = None,
 ) -> Correlations:
     """The pairs of columns that move together, the strongest first.
 
-    `data` is a file, a polars, pandas or Arrow frame, or a lake or folder, whose tables are taken one by one.
+    `data` is a file, a polars, pandas or Arrow frame, or a lake or folder, whose tables are each measured alone.
     `method` is `pearson`, `spearman`, `theil`, `eta` or `auto`, which picks by the columns' kinds. A pair is kept
     if its strength reaches `threshold` and it stands out from chance; `threshold=0` keeps every pair.
     With `column`, only the pairs that hold that column are measured.
@@ -56,6 +60,9 @@ def correlate(
     `budget` limits the call to that many seconds, and `max_pairs` to that many pairs. The likeliest pairs go first,
     as judged from their names by the shipped predictor or by `model`, and each row's `status` says how far it got.
     With either limit, Ctrl-C returns what is known.
+
+    A lake's tables are shared among the cores, or among the workers of `cluster`, which is a Dask scheduler's address
+    or a `distributed.Client`, by default that of the `Lake`. Work under a limit stays on this machine.
     """
     started = time.monotonic()
     if not isinstance(method, str) or method not in list(Method):
@@ -64,7 +71,8 @@ def correlate(
         raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
     if not isinstance(column, str | None):
         raise UsageError(f"column must be a column's name, not {column!r}.")
-    _check_limits(budget, max_pairs, model)
+    _check_limits(budget, max_pairs, model, cluster)
+    runner = data._runner if cluster is None and isinstance(data, _Lake) else runner_for(cluster)
     chosen, threshold = Method(method), float(threshold)
     options = checked_options({"encoding": encoding})
     if budget is not None or max_pairs is not None:
@@ -77,15 +85,19 @@ def correlate(
             Job(chosen, threshold, column, clock, pairs, cache(partial(_predictor, model))), data, options, model
         )
     if (sources := _sources_of(data, options)) is not None:
-        tables, notes = _of_lake(sources, chosen, threshold, column)
-        return Correlations(tables, chosen, threshold, notes, of_lake=True)
-    found = _of_table(
+        with progress_bar("Correlating") as progress:
+            lake = of_lake(sources, chosen, threshold, column, runner, progress)
+        _check_lake(lake.notes, lake.seen, lake.lacking, column)
+        return Correlations(lake.tables, chosen, threshold, lake.notes, of_lake=True)
+    if cluster is not None:
+        raise UsageError("A cluster shares out the tables of a lake, but this is one table. Leave out the cluster.")
+    found = of_table(
         open_table(open_input(data, options=options) if _is_location(data) else data), chosen, threshold, column
     )
     return Correlations([found], chosen, threshold, found.notes, of_lake=False)
 
 
-def _check_limits(budget: object, max_pairs: object, model: object) -> None:
+def _check_limits(budget: object, max_pairs: object, model: object, cluster: object) -> None:
     if budget is not None and (isinstance(budget, bool) or not isinstance(budget, Real) or not float(budget) > 0):
         raise UsageError(f"budget must be a number of seconds above 0, not {budget!r}.")
     if max_pairs is not None and (
@@ -94,6 +106,8 @@ def _check_limits(budget: object, max_pairs: object, model: object) -> None:
         raise UsageError(f"max_pairs must be a whole number above 0, not {max_pairs!r}.")
     if model is not None and budget is None and max_pairs is None:
         raise UsageError("A model only orders the work under a limit. Give a budget or max_pairs as well.")
+    if cluster is not None and (budget is not None or max_pairs is not None):
+        raise UsageError("Work under a budget or max_pairs stays on this machine. Leave out the limit or the cluster.")
 
 
 def _predictor(model: str | os.PathLike[str] | None) -> "Predictor":
@@ -142,40 +156,6 @@ def _sources_of(data: Any, options: Options) -> list[Source] | None:
     if _is_location(data) and places.is_lake(data):
         return lake_sources(places.place_at(data), options)
     return None
-
-
-def _tables_of(sources: list[Source]) -> Iterator[tuple[str, RawTable | ReadError]]:
-    with progress_bar("Correlating") as advance:
-        for done, source in enumerate(sources):
-            advance(done, len(sources))
-            yield from tables_of(source)
-
-
-def _of_table(raw: RawTable, method: Method, threshold: float, column: str | None) -> Findings:
-    if column is not None and column not in raw.head.columns:
-        raise NotFoundError.among(f"There is no column {column!r}.", column, raw.head.columns)
-    with open_columns(raw) as columns:
-        return find(raw.name, columns, method, threshold, position_of(column, columns, method))
-
-
-def _of_lake(
-    sources: list[Source], method: Method, threshold: float, column: str | None
-) -> tuple[list[Findings], list[str]]:
-    tables, notes, lacking = [], [], 0
-    seen: dict[str, None] = {}
-    for name, raw in _tables_of(sources):
-        try:
-            if isinstance(raw, ReadError):
-                raise raw
-            seen |= dict.fromkeys(raw.head.columns)
-            if column is None or column in raw.head.columns:
-                tables.append(_of_table(raw, method, threshold, column))
-            else:
-                lacking += 1
-        except (ReadError, UsageError) as error:
-            notes.append(f"Skipped {name}: {str(error).rstrip('.')}.")
-    _check_lake(notes, seen, lacking, column)
-    return tables, notes
 
 
 def _check_lake(notes: list[str], seen: Collection[str] | None, lacking: int, column: str | None) -> None:

@@ -8,7 +8,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 import tablekin as tk
-from tablekin.cli.options import AllOption, EncodingOption, Format, FormatOption, NoRefreshOption, StoreOption
+from tablekin.cli.options import (
+    AllOption,
+    ClusterOption,
+    EncodingOption,
+    Format,
+    FormatOption,
+    NoRefreshOption,
+    StoreOption,
+)
 from tablekin.cli.output import note, show
 
 USUAL_THRESHOLD, USUAL_ROWS = 0.5, 10
@@ -64,6 +72,7 @@ def correlate(
     store: StoreOption = None,
     no_refresh: NoRefreshOption = False,
     encoding: EncodingOption = None,
+    cluster: ClusterOption = None,
 ) -> None:
     """Find the columns that move together, in a file, in each table of a lake, or across joins.
 
@@ -82,7 +91,7 @@ def correlate(
         _refuse(measuring | naming, "does not go with --lake")
         if data is None:
             raise tk.UsageError("--lake needs DATA: a file, or the name of a table of the lake.")
-        joined = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding).correlate(
+        joined = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding, cluster=cluster).correlate(
             data,
             column,
             k or USUAL_ROWS,
@@ -96,7 +105,7 @@ def correlate(
         return
     _refuse({"--key": key, "--aggregate": aggregate, "-k": k, "--max-tables": max_tables}, "needs --lake")
     if names_only:
-        _refuse(measuring, "does not go with --names-only")
+        _refuse(measuring | {"--cluster": cluster}, "does not go with --names-only")
         given, method = _names_or_data(columns, data), "pearson" if method == "auto" else method
         predicted = tk.predict(
             given, method, threshold=threshold or 0, column=column, model=model, dialect=dialect, encoding=encoding
@@ -107,7 +116,9 @@ def correlate(
     if data is None:
         raise tk.UsageError("Give DATA: a file, or a folder, bucket or database of tables.")
     threshold = USUAL_THRESHOLD if threshold is None else threshold
-    found = tk.correlate(data, method, threshold, column, budget, max_pairs=max_pairs, model=model, encoding=encoding)
+    found = tk.correlate(
+        data, method, threshold, column, budget, max_pairs=max_pairs, model=model, encoding=encoding, cluster=cluster
+    )
     if matrix:
         _show_matrix(found, output_format)
     else:

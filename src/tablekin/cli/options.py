@@ -28,6 +28,9 @@ AllOption = Annotated[bool, Option("--all", help="Shorten nothing in the table f
 EncodingOption = Annotated[
     str | None, Option(metavar="NAME", help="The encoding of every text file, such as cp1250, if they are misread.")
 ]
+ClusterOption = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Read the lake on this Dask scheduler's workers: tcp://HOST:PORT.")
+]
 RulesOption = Annotated[Rules, Option(help="The rules that decide relations; paper is for comparison.")]
 ModelOption = Annotated[
     Path | None, Option(metavar="DIR", help="Decide relations with a model from `tablekin train relations`.")

@@ -1,6 +1,5 @@
 """Spread work on arrays over the cores."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import copy_context
 from functools import cache
@@ -31,18 +30,11 @@ def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], cells_
             checkpoint()
             yield function(task)
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
-    from tablekin.index.runner import cores
+    from tablekin.index.runner import cores, in_order
 
     workers = min(cores(), MOST_THREADS)
-    running: deque[Future[Result]] = deque()
     # BLAS's own threads spin between products, which doubles the CPU time.
     with _native_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(workers) as pool:
-        for task in tasks:
-            checkpoint()
-            running.append(pool.submit(copy_context().run, function, task))
-            if len(running) > workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        yield from in_order(lambda task: pool.submit(copy_context().run, function, task), tasks, workers)

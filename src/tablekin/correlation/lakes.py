@@ -1,0 +1,94 @@
+"""Measure each table of a lake, in tasks that need nothing but their arguments."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+from tablekin.correlation.findings import Findings, find
+from tablekin.correlation.opening import open_columns
+from tablekin.correlation.planning import position_of
+from tablekin.correlation.rows import Method
+from tablekin.errors import NotFoundError, ReadError, UsageError
+from tablekin.index.runner import Runner, in_tasks, processes_for, run_locally
+from tablekin.reading.sources import Source, tables_of
+from tablekin.reading.table import RawTable
+
+Result = TypeVar("Result")
+
+# A task is about a tenth of a second's work.
+TASK_BYTES, TASK_SOURCES = 1_000_000, 10
+# A source this large keeps all cores busy by itself, and several at once would multiply the memory needed.
+LARGE_BYTES = 32_000_000
+
+
+@dataclass
+class LakeFindings:
+    """`seen` has the names of all columns, and `lacking` counts the tables without the column that was asked for."""
+
+    tables: list[Findings] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    seen: dict[str, None] = field(default_factory=dict)
+    lacking: int = 0
+
+    def add(self, other: "LakeFindings") -> None:
+        self.tables += other.tables
+        self.notes += other.notes
+        self.seen |= other.seen
+        self.lacking += other.lacking
+
+
+def of_table(raw: RawTable, method: Method, threshold: float, column: str | None) -> Findings:
+    if column is not None and column not in raw.head.columns:
+        raise NotFoundError.among(f"There is no column {column!r}.", column, raw.head.columns)
+    with open_columns(raw) as columns:
+        return find(raw.name, columns, method, threshold, position_of(column, columns, method))
+
+
+def _of_sources(method: Method, threshold: float, column: str | None, sources: Sequence[Source]) -> LakeFindings:
+    found = LakeFindings()
+    for name, raw in (table for source in sources for table in tables_of(source)):
+        try:
+            if isinstance(raw, ReadError):
+                raise raw
+            found.seen |= dict.fromkeys(raw.head.columns)
+            if column is None or column in raw.head.columns:
+                found.tables.append(of_table(raw, method, threshold, column))
+            else:
+                found.lacking += 1
+        except (ReadError, UsageError) as error:
+            found.notes.append(f"Skipped {name}: {str(error).rstrip('.')}.")
+    return found
+
+
+def _run_here(
+    function: Callable[[Sequence[Source]], Result], tasks: Sequence[Sequence[Source]]
+) -> Generator[Result, None, None]:
+    """Small tables go to worker processes if there are enough of them. Threads would only wait for each other."""
+    small = [task for task in tasks if task[0].size < LARGE_BYTES]
+    # A table of ten tasks' size counts as ten, but the largest cannot be shared out, and so does not count.
+    sizes = sorted(max(task[0].size // TASK_BYTES, 1) for task in small)
+    processes = min(processes_for(sum(sizes[:-1])), len(small))
+    with closing(run_locally(function, small, processes)) as results:
+        for task in tasks:
+            yield next(results) if processes and task[0].size < LARGE_BYTES else function(task)
+
+
+def of_lake(
+    sources: Sequence[Source],
+    method: Method,
+    threshold: float,
+    column: str | None,
+    runner: Runner,
+    progress: Callable[[int, int], None],
+) -> LakeFindings:
+    found, tasks, done = LakeFindings(), list(in_tasks(sources, TASK_BYTES, TASK_SOURCES)), 0
+    run = _run_here if runner is run_locally else runner
+    progress(done, len(sources))
+    with closing(run(partial(_of_sources, method, threshold, column), tasks)) as parts:
+        for task, part in zip(tasks, parts, strict=True):
+            found.add(part)
+            done += len(task)
+            progress(done, len(sources))
+    return found
