@@ -1,6 +1,7 @@
 """The examples in the docs run."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -30,5 +31,25 @@ def test_commands_succeed(code, run):
 
 def test_the_readme_shows_real_output(run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "112")
-    shown = re.search(r"```text\n(.*?)\.\.\.\n```", PAGES[0].read_text("utf-8"), re.DOTALL)[1]
-    assert run("tablekin search examples/lake examples/university_report.csv")[1].startswith(shown)
+    shown = re.findall(r"(tablekin .*)\n```\n\n```text\n([^`]*)\.\.\.\n```", PAGES[0].read_text("utf-8"))
+    assert [run(line)[1].startswith(start) for line, start in shown] == [True, True]
+
+
+def test_the_command_reference_is_current():
+    built = runpy.run_path(PROJECT / "tools" / "build_command_reference.py")
+    assert built["PAGE"].read_text("utf-8") == built["page"](), "run tools/build_command_reference.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_the_readme_lists_every_page():
+    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(re.findall(r"docs/\w+\.md", PAGES[0].read_text("utf-8")))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tablekin.correlation.rows import Correlation
     from tablekin.discovery.assembly.plan import Plan, Step
     from tablekin.discovery.assembly.rows import AssembledColumn, Conflict, Origin, StepReport
+    from tablekin.discovery.browsing.rows import ColumnSummary, Finding, LakeTable, Place, Skipped, Stack
     from tablekin.discovery.joins.rows import Cardinality, Join, JoinPath, Reference
     from tablekin.discovery.rows import Hit, Match
     from tablekin.index.domains import ColumnRef, Domain
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from tablekin.views.assembly import Assembly
     from tablekin.views.correlations import Correlations
     from tablekin.views.joins import KeyGraph
+    from tablekin.views.overviews import Description, Overview
     from tablekin.views.results import Explanation, Results
 
 __version__ = "0.2.0"
@@ -45,12 +47,15 @@ __all__ = [
     "Assembly",
     "Cardinality",
     "ColumnRef",
+    "ColumnSummary",
     "Conflict",
     "Correlation",
     "Correlations",
+    "Description",
     "Domain",
     "Explanation",
     "Figure",
+    "Finding",
     "Hit",
     "IndexedTable",
     "Join",
@@ -59,10 +64,13 @@ __all__ = [
     "KeyGraph",
     "Kind",
     "Lake",
+    "LakeTable",
     "Match",
     "MeasuredPair",
     "NotFoundError",
     "Origin",
+    "Overview",
+    "Place",
     "Plan",
     "Prediction",
     "ReadError",
@@ -70,6 +78,8 @@ __all__ = [
     "Relation",
     "Results",
     "Score",
+    "Skipped",
+    "Stack",
     "Step",
     "StepReport",
     "StoreError",
@@ -111,6 +121,8 @@ _HOMES = {
     "predicting": ("predict",),
     "reading.table": ("Kind", "Table"),
     "relations.algebra": ("Relation",),
+    "discovery.browsing.rows": ("ColumnSummary", "Finding", "LakeTable", "Place", "Skipped", "Stack"),
+    "views.overviews": ("Description", "Overview"),
     "training": (
         "evaluate_correlations",
         "evaluate_relations",

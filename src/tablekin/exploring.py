@@ -36,11 +36,6 @@ DRAWN_PAIRS, RELATED_TABLES = 6, 8
 
 
 def overview(holdings: Holdings, judge: Judge, *, joins: bool | None = None) -> Overview:
-    """The lake's tables, how they join and stack, its domains, and the files that were skipped or guessed at.
-
-    Finding the joins is the slow part. By default they are sought in a lake of up to 10,000 tables; `joins` says
-    to seek them or not, whatever its size.
-    """
     inventory, notes = inventory_of(holdings), []
     if not inventory.sizes:
         joins, notes = False, ["There are no readable tables in the lake."]
@@ -64,19 +59,10 @@ def _profile(holdings: Holdings, table: Any) -> tuple[ProfiledTable, tuple[str, 
 
 
 def describe(holdings: Holdings, judge: Judge, table: Any) -> Description:
-    """Each column of a table, with its kind, its missing share, and a histogram or its commonest values.
-
-    The table is a lake table's name, which is described from the index alone, a path or a data frame.
-    """
     return _described(*_profile(holdings, table))
 
 
 def find(holdings: Holdings, text: str, *, k: int = 50) -> Results[Finding]:
-    """The `k` tables that best fit some text, by their names, their columns' names or their values.
-
-    Letter case and punctuation do not count in names, and a column is also found by a synonym or an abbreviation.
-    A value is found whole or by its words, among those that the index keeps.
-    """
     require_positive("k", k)
     if not isinstance(text, str) or not 0 < len(text.strip()) <= LONGEST_TEXT:
         raise UsageError(f"Give some text to find, of 1 to {LONGEST_TEXT} characters.")
@@ -139,11 +125,6 @@ def report(
     joins: bool | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Write one HTML file, which needs no other and no network, on the lake or on one `table`. Gives its path.
-
-    `values=False` leaves out all cell values. `joins` is as for `overview`. A file that exists is replaced only
-    with `overwrite=True`.
-    """
     report_path(output, overwrite)
     if table is None:
         return _write(output, overwrite, reports.of_lake(overview(holdings, judge, joins=joins), values))

@@ -36,9 +36,11 @@ from tablekin.views.results import Explanation, Results
 if TYPE_CHECKING:
     from tablekin.correlation.across.rows import JoinedCorrelation
     from tablekin.discovery.assembly.plan import Plan
+    from tablekin.discovery.browsing.rows import Finding
     from tablekin.discovery.joins.rows import Join, JoinPath
     from tablekin.views.assembly import Assembly
     from tablekin.views.joins import KeyGraph
+    from tablekin.views.overviews import Description, Overview
 
 ColumnOf = tuple[Any, str]
 # File systems round their times down, some by seconds.
@@ -131,7 +133,7 @@ class Lake:
             found.confidence,
             tuple(judge.weightiest(*columns, context, found)),
             self._correction_notes(),
-        )
+        )._of(*columns)
 
     def joins(
         self, table: Any, column: str | Sequence[str] | None = None, k: int = 10, *, verify: bool = True
@@ -239,25 +241,54 @@ class Lake:
             max_tables=max_tables,
         )
 
-    def overview(self, **options: Any) -> Any:
+    def overview(self, *, joins: bool | None = None) -> "Overview":
+        """The lake's tables, how they join and stack, its domains, and the files that were skipped or guessed at.
+
+        Finding the joins is the slow part. By default they are sought in a lake of up to 10,000 tables; `joins` says
+        to seek them or not, whatever its size.
+        """
         from tablekin import exploring
 
-        return exploring.overview(self._current(), self._judge(), **options)
+        return exploring.overview(self._current(), self._judge(), joins=joins)
 
-    def describe(self, table: Any, **options: Any) -> Any:
+    def describe(self, table: Any) -> "Description":
+        """Each column of a table, with its kind, its missing share, and a histogram or its commonest values.
+
+        The table is a lake table's name, which is described from the index alone, a path or a data frame.
+        """
         from tablekin import exploring
 
-        return exploring.describe(self._current(table), self._judge(), table, **options)
+        return exploring.describe(self._current(table), self._judge(), table)
 
-    def find(self, text: str, **options: Any) -> Any:
+    def find(self, text: str, *, k: int = 50) -> "Results[Finding]":
+        """The `k` tables that best fit some text, by their names, their columns' names or their values.
+
+        Letter case and punctuation do not count in names, and a column is also found by a synonym or an abbreviation.
+        A value is found whole or by its words, among those that the index keeps.
+        """
         from tablekin import exploring
 
-        return exploring.find(self._current(), text, **options)
+        return exploring.find(self._current(), text, k=k)
 
-    def report(self, output: PathLike, table: Any = None, **options: Any) -> Any:
+    def report(
+        self,
+        output: PathLike,
+        table: Any = None,
+        *,
+        values: bool = True,
+        joins: bool | None = None,
+        overwrite: bool = False,
+    ) -> Path:
+        """Write one HTML file, which needs no other and no network, on the lake or on one `table`. Gives its path.
+
+        `values=False` leaves out all cell values. `joins` is as for `overview`. A file that exists is replaced only
+        with `overwrite=True`.
+        """
         from tablekin import exploring
 
-        return exploring.report(self._current(table), self._judge(), output, table, **options)
+        return exploring.report(
+            self._current(table), self._judge(), output, table, values=values, joins=joins, overwrite=overwrite
+        )
 
     def domains(self) -> Results[Domain]:
         """The sets of values that several columns draw from, the most widely used first."""

@@ -1,25 +1,30 @@
 import csv
 import io
 import json
+import shutil
 
 import pytest
+from typer.main import get_command
 
 from tablekin.cli.app import app
-from tablekin.cli.corrections import teach
-from tablekin.cli.learning import evaluate
 
-# Training would download an encoder; tests/learning trains one of its own.
-COMMANDS = [command.callback for group in (app, teach, evaluate) for command in group.registered_commands]
+GROUPS = get_command(app).commands.values()
+COMMANDS = [command for group in GROUPS for command in getattr(group, "commands", {"": group}).values()]
+# These need a server, an encoder or a large lake, or never end. Their own tests provide for that.
+NOT_RUN = ("tablekin advise", "tablekin serve", "tablekin train", "tablekin evaluate correlations")
 SEARCH = "tablekin search examples/lake examples/university_report.csv"
 
 
-@pytest.mark.parametrize("command", COMMANDS, ids=lambda c: c.__name__)
-def test_each_help_text_has_examples_that_run(run, command):
-    lines = [line.strip() for line in command.__doc__.splitlines() if line.strip().startswith("tablekin ")]
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.callback.__name__)
+def test_each_help_text_has_examples_that_run(run, command, examples, tmp_path, monkeypatch):
+    shutil.copytree(examples, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    lines = [line.strip() for line in command.help.splitlines() if line.strip().startswith("tablekin ")]
     assert lines
     for line in lines:
-        status, output, errors = run(line)
-        assert (status, bool(output)) == (0, True), errors
+        if not line.startswith(NOT_RUN) and "--cluster" not in line:
+            status, output, errors = run(line)
+            assert (status, bool(output or " -o " in line)) == (0, True), errors
 
 
 def test_json_is_the_librarys_answer(run, example_lake, examples):
