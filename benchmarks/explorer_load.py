@@ -3,6 +3,7 @@
 The server is a process of its own, on loopback. No question is asked twice, so no kept answer is ever used.
 """
 
+import gc
 import http.client
 import itertools
 import json
@@ -21,6 +22,7 @@ from statistics import median
 from urllib.parse import urlencode, urlsplit
 
 from common import data_folder, report
+from threadpoolctl import threadpool_limits
 
 import tablekin as tk
 
@@ -60,12 +62,15 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def compare(what: str, server: str, lake: tk.Lake, targets: list[tuple[object, dict[str, str]]]) -> None:
-    """Both sides first see each target with another k, so that both have its words in their caches."""
-    for k in (11, 10):
-        times = [
+    """Each side's best of three, with k from 9 to 11. A first round fills both sides' caches of words."""
+    rounds = [
+        [
             (seconds(partial(page, server, k=k, **query)), seconds(partial(lake.search, target, k)))
             for target, query in targets
         ]
+        for k in (12, 9, 10, 11)
+    ]
+    times = [tuple(map(min, *tries)) for tries in zip(*rounds[1:], strict=True)]
     ours, library = (median(side) * 1000 for side in zip(*times, strict=True))
     within = sum(shown <= FACTOR * called + SLACK for shown, called in times)
     report(f"{what}, median", f"page {ours:.1f} ms", f"library {library:.1f} ms")
@@ -136,6 +141,9 @@ def main() -> None:
             )
             check("  after it", later, [after])
 
+            # The command sets both, so the library call gets them too.
+            gc.set_threshold(100_000)
+            threadpool_limits(1, "blas")
             chosen = tables[:: len(tables) // TARGETS][:TARGETS]
             compare(
                 f"search by a table, {len(after.overview(joins=False))} tables",

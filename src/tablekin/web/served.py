@@ -2,16 +2,15 @@
 
 import copy
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import NotFoundError, ReadError, UsageError
 from tablekin.index.refresh import Refresh, refresh
-from tablekin.index.store import Store, Version
+from tablekin.index.store import Store
 from tablekin.lake import ColumnOf, Lake
-from tablekin.reading.sources import Source
 from tablekin.reading.table import RawTable
 from tablekin.relations.algebra import parse_relation
 from tablekin.relations.columns import ProfiledTable
@@ -115,13 +114,13 @@ class ServedLake(Lake):
             advance("Reading files" if done < total else "Finding domains", done, total)
 
         advance("Listing the lake")
-        done = refresh(Store(self.store), self._place, self._options, progress, rebuild)
+        done = refresh(Store(self.store), self._place, self._options, progress, rebuild, self._runner)
         self._held = len(done.held)
-        return done, self._hold(done.version, done.listed)
+        return done, self._hold(done.version, done.listed, rebuild)
 
-    def _hold(self, version: Version, listed: Mapping[str, Source] | None = None) -> Holdings:
+    def _hold(self, *arguments: Any, **options: Any) -> Holdings:
         # Made on a copy, so that no other thread ever sees holdings that are not confined.
-        free = Lake._hold(copy.copy(self), version, listed)
+        free = Lake._hold(copy.copy(self), *arguments, **options)
         advance("Opening the index")
         self._holdings = held = _Confined(**{name: getattr(free, name) for name in free.__dataclass_fields__})
         self.held_at = time.time()

@@ -1,15 +1,26 @@
 """The lake as a whole: its tables, its map, its domains, and the files that were hard to read."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from tablekin.discovery.browsing.rows import Finding, LakeTable, Skipped, Stack
+from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.joins.rows import Reference
 from tablekin.index.domains import Domain
+from tablekin.views.overviews import Overview
 from tablekin.web.explorer import Visit
 from tablekin.web.questions import Charting, Listing, Looking, Paged, Paging
 from tablekin.web.twins import Shown, Twins
 
 routes = Twins()
+_LISTED: WeakKeyDictionary[Holdings, Overview] = WeakKeyDictionary()
+
+
+def _listed(visit: Visit) -> Overview:
+    """Made once for each version of the index, since every page of a long list needs it."""
+    if (holdings := visit.lake.holdings) not in _LISTED:
+        _LISTED[holdings] = visit.lake.overview(joins=False)
+    return _LISTED[holdings]
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,7 @@ class LakeAnswer:
 @routes.page("/", "Summing up the lake")
 def lake(visit: Visit, question: Listing) -> Shown[LakeAnswer]:
     """The lake's tables. Their `joins` are not counted here; the map has them."""
-    overview = visit.lake.overview(joins=False)
+    overview = _listed(visit)
     tables = list(overview)
     if question.sort != "name":
         tables.sort(key=lambda table: -getattr(table, question.sort))
@@ -81,7 +92,7 @@ class DomainsAnswer:
 @routes.page("/domains", "Listing the domains")
 def domains(visit: Visit, question: Paged) -> Shown[DomainsAnswer]:
     """The sets of values that several columns draw from, the most widely used first."""
-    return Shown(DomainsAnswer(*question.of(visit.lake.overview(joins=False).domains)))
+    return Shown(DomainsAnswer(*question.of(_listed(visit).domains)))
 
 
 @dataclass(frozen=True)
@@ -94,7 +105,8 @@ class FilesAnswer:
 @routes.page("/files", "Listing the files")
 def files(visit: Visit, question: Paged) -> Shown[FilesAnswer]:
     """The files that were skipped, and then those that were read with a guess, each with the reason."""
-    overview = visit.lake.overview(joins=False)
+    overview = _listed(visit)
     shown, paging = question.of([*overview.skipped, *overview.guessed])
     skipped = tuple(file for file in shown if isinstance(file, Skipped))
-    return Shown(FilesAnswer(skipped, shown[len(skipped) :], paging))
+    guessed = tuple(file for file in shown if isinstance(file, LakeTable))
+    return Shown(FilesAnswer(skipped, guessed, paging))
