@@ -8,10 +8,11 @@ from tablekin.index.postings import telling
 from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array, ranks_within
 from tablekin.index.snapshot import Snapshot
-from tablekin.language import vectors
 
 # The smallest hashes are a uniform sample, so a few of each column find the tables that share many.
 PROBED_VALUES = 48
+# The rarest terms are looked up first. After this many entries, lists longer than a short one stay unread.
+READ_ENTRIES, SHORT_LIST = 100_000, 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +26,25 @@ class Rarity:
         return np.asarray(self.weights[self.terms.searchsorted(terms)])
 
 
+def _affordable(spread: Array) -> Array:
+    order = np.argsort(spread, kind="stable")
+    return np.sort(order[(np.cumsum(spread[order]) <= READ_ENTRIES) | (spread[order] <= SHORT_LIST)])
+
+
 def shortlist(snapshot: Snapshot, target: Profiles) -> tuple[Array, Rarity]:
     """A rough score for each table of the lake, which is negative for those no longer in it."""
     values = telling(target.columns.values)
     fields = [target.columns.name_words.items, target.columns.words.items]
     fields.append(values.items[ranks_within(values.owners) < PROBED_VALUES])
     terms = np.unique(np.concatenate(fields))
-    positions, tables = snapshot.tables_with(terms)
-    weights = 1 + np.log((snapshot.live.sum() + 1) / (np.bincount(positions, minlength=len(terms)) + 1))
+    spread, lake = snapshot.spread(terms), snapshot.live.sum()
+    read = _affordable(spread)
+    positions, tables = snapshot.tables_with(terms[read])
+    # For a list that stays unread, its columns stand in for its tables.
+    spread[read] = np.bincount(positions, minlength=len(read))
+    positions, weights = read[positions], 1 + np.log((lake + 1) / (np.minimum(spread, lake) + 1))
 
-    # Rounding keeps the order from depending on where a table lies in the store.
-    scores = np.maximum(snapshot.vectors @ vectors.unit(target.tables.vectors[0].astype(np.float32)), 0).round(4)
+    scores = np.maximum(snapshot.cosines(target.tables.vectors[0]), 0).round(4)
     for field in filter(len, fields):
         wanted = np.zeros(len(terms))
         wanted[terms.searchsorted(field)] = 1

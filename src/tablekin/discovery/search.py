@@ -1,15 +1,17 @@
 """Find the tables of a lake that can fill a target, and explain each column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tablekin.discovery.alignment import Aligned, align, closest_pair
-from tablekin.discovery.candidates import shortlist
+from tablekin.discovery.candidates import Rarity, shortlist
 from tablekin.discovery.ranking import score_tables
 from tablekin.discovery.rows import Hit, Match
 from tablekin.discovery.similarity import combine, gather_evidence
 from tablekin.discovery.steering import SHORTLISTED, steer, steer_shortlist
+from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array
 from tablekin.index.snapshot import Snapshot
 from tablekin.relations.columns import ProfiledTable
@@ -18,6 +20,10 @@ from tablekin.relations.values import overlap
 
 # Beyond the k that are wanted: tables that are scored column by column, and tables that are explained.
 SPARE_CANDIDATES, SPARE_EXPLAINED = 50, 3
+# A large lake has more near misses, so this share of it is scored, up to a limit.
+SPARE_SHARE, MOST_SPARE = 0.025, 600
+# Memory grows with the pairs of columns, so fewer tables are scored where they are very wide.
+COLUMN_PAIRS = 5_000_000
 # The part of a score that is earned by columns shown to fill the target's. Resemblance is the rest.
 FILLING_SHARE = 0.15
 # A table that only resembles the target keeps this much of its score.
@@ -38,14 +44,15 @@ class Found:
     coincidences: int = 0
 
 
-def _best(snapshot: Snapshot, scores: Array, count: int) -> Array:
-    """The numbers of the best tables, ascending. Names break ties, so the store's layout never matters."""
+def _best(snapshot: Snapshot, scores: Array, k: int, width: int) -> Array:
+    """The numbers of the tables to score, ascending. Names break ties, so the store's layout never matters."""
+    count = k + int(np.clip(SPARE_SHARE * snapshot.live.sum(), SPARE_CANDIDATES, MOST_SPARE))
     threshold = max(np.partition(scores, -count)[-count] if count < len(scores) else 0, 0)
-    tables = sorted(
-        np.flatnonzero(scores >= threshold).tolist(),
-        key=lambda table: (-scores[table], snapshot.names[table]),
-    )
-    return np.sort(np.array(tables[:count], np.intp))
+    tables = np.flatnonzero(scores >= threshold)
+    ranked = sorted(zip((-scores[tables]).tolist(), map(snapshot.names.__getitem__, tables), tables, strict=True))
+    best = np.array([table for *_, table in ranked[:count]], np.intp)
+    fitting = int((width * np.cumsum(snapshot.widths[best]) <= COLUMN_PAIRS).sum())
+    return np.sort(best[: max(fitting, k + SPARE_EXPLAINED)])
 
 
 def is_near_copy(left: ProfiledTable, right: ProfiledTable) -> bool:
@@ -104,6 +111,29 @@ def _mark_copies(target: ProfiledTable, ranked: list[tuple[Hit, ProfiledTable]])
     return hits
 
 
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """Some tables, compared with the target column by column."""
+
+    candidates: Profiles
+    similarity: Array
+    containment: Array
+    scores: Array
+
+
+def _column_weights(target: ProfiledTable) -> Array:
+    return np.array([COMMONPLACE_WEIGHT if column.is_commonplace else 1.0 for column in target.columns])
+
+
+def weigh(target: ProfiledTable, candidates: Profiles, rarity: Rarity, judge: Judge) -> Weighed:
+    wanted = target.profiles.columns
+    evidence = gather_evidence(wanted, candidates.columns, rarity)
+    similarity = combine(evidence, wanted, candidates.columns)
+    steer(similarity, target, candidates, candidates.tables.names.texts(), judge.corrections)
+    scores = score_tables(target.profiles, candidates, similarity, _column_weights(target), rarity).round(4)
+    return Weighed(candidates, similarity, evidence.containment, scores)
+
+
 def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excluded: int | None = None) -> Found:
     if snapshot.live.sum() <= (excluded is not None):
         return Found([])
@@ -111,33 +141,33 @@ def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excl
     steer_shortlist(rough, snapshot, target, judge.corrections)
     if excluded is not None:
         rough[excluded] = -1
-    numbers = _best(snapshot, rough, k + SPARE_CANDIDATES)
-    candidates, wanted = snapshot.take(numbers), target.profiles.columns
-    evidence = gather_evidence(wanted, candidates.columns, rarity)
-    similarity = combine(evidence, wanted, candidates.columns)
-    steer(similarity, target, candidates, candidates.tables.names.texts(), judge.corrections)
-    weights = np.array([COMMONPLACE_WEIGHT if column.is_commonplace else 1.0 for column in target.columns])
-    scores = score_tables(target.profiles, candidates, similarity, weights, rarity).round(4).tolist()
+    numbers = _best(snapshot, rough, k, len(target.columns))
+    weighed = weigh(target, snapshot.take(numbers), rarity, judge)
+    return explain_best(snapshot, target, weighed, (rough[numbers] == SHORTLISTED).tolist(), k, judge)
+
+
+def explain_best(
+    snapshot: Snapshot, target: ProfiledTable, weighed: Weighed, is_vouched: Sequence[bool], k: int, judge: Judge
+) -> Found:
+    """A table that the user related to the target is explained first, so that it is never passed over."""
+    candidates, scores, weights = weighed.candidates, weighed.scores.tolist(), _column_weights(target)
+    names, wanted = candidates.tables.names.texts(), target.profiles.columns
     both_named = np.asarray(candidates.columns.name_vectors.any(1) & wanted.name_vectors.any())
 
     explained: list[tuple[Hit, ProfiledTable]] = []
     coincidences = 0
-    # A table that the user related to the target is explained first, so that it is never passed over.
-    is_vouched = (rough[numbers] == SHORTLISTED).tolist()
-    for row in sorted(
-        range(len(numbers)), key=lambda row: (-is_vouched[row], -scores[row], snapshot.names[numbers[row]])
-    ):
+    for row in sorted(range(len(names)), key=lambda row: (-is_vouched[row], -scores[row], names[row])):
         if len(explained) == k + SPARE_EXPLAINED:
             break
         columns = slice(*candidates.bounds[row : row + 2])
-        pairs, has_names = similarity[:, columns], both_named[columns].any()
+        pairs, has_names = weighed.similarity[:, columns], both_named[columns].any()
         is_faint = scores[row] < FAINT_RESEMBLANCE and has_names and not is_vouched[row]
         if is_faint:
             pairs = pairs * (pairs >= STRONG_SIMILARITY)
             if not pairs.any():
                 continue
         table = ProfiledTable(candidates.one(row), snapshot.domains)
-        aligned = align(target, table, pairs, evidence.containment[:, columns], judge)
+        aligned = align(target, table, pairs, weighed.containment[:, columns], judge)
         if not aligned and not is_faint:
             aligned = closest_pair(target, table, pairs, judge)
         hit = _hit(target, table, aligned, scores[row], weights)

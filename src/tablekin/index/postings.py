@@ -34,11 +34,23 @@ class Postings(Rows):
     def of_columns(cls, columns: Columns) -> "Postings":
         return cls.of(telling(columns.values), columns.words, columns.name_words)
 
-    def find(self, terms: Array) -> tuple[Positions, Array]:
-        """Every occurrence of the terms: its position in `terms`, and the column that holds it."""
+    def _rows(self, terms: Array) -> tuple[Positions, Positions]:
+        """The positions in `terms` of those that have a list, and the rows of their lists."""
         if not len(self.terms):
-            return np.empty(0, np.intp), np.empty(0, np.uint32)
+            return np.empty(0, np.intp), np.empty(0, np.intp)
         rows = self.terms.searchsorted(terms)
         found = np.flatnonzero(self.terms.take(rows, mode="clip") == terms)
-        lists = self.columns.gather(rows[found])
+        return found, rows[found]
+
+    def lengths(self, terms: Array) -> Positions:
+        """Of each term's list, without reading it."""
+        found, rows = self._rows(terms)
+        lengths = np.zeros(len(terms), np.intp)
+        lengths[found] = self.columns.bounds[rows + 1] - self.columns.bounds[rows]
+        return lengths
+
+    def find(self, terms: Array) -> tuple[Positions, Array]:
+        """Every occurrence of the terms: its position in `terms`, and the column that holds it."""
+        found, rows = self._rows(terms)
+        lists = self.columns.gather(rows)
         return np.repeat(found, lists.lengths), lists.items

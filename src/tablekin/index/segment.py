@@ -53,7 +53,7 @@ class Catalog(Rows):
         texts = zip(*(part.texts() for part in (self.sources, self.versions, self.tables, self.remarks)), strict=True)
         entries = []
         for source, version, table, remarks in texts:
-            reason, *notes = json.loads(remarks or "[null]")
+            reason, *notes = json.loads(remarks) if remarks else [None]
             entries.append(Entry(source, version, table, reason, tuple(notes)))
         return entries
 

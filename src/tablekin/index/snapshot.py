@@ -12,7 +12,9 @@ from tablekin.index.ragged import Array, bounds_of
 from tablekin.index.segment import Entry
 from tablekin.index.sketches import Sketches
 from tablekin.index.store import Version
-from tablekin.language import vectors
+
+# As floats, these fit the processor's cache.
+VECTORS_AT_ONCE = 512
 
 
 class Snapshot:
@@ -34,9 +36,20 @@ class Snapshot:
     def numbers(self) -> dict[str, int]:
         return {self.names[table]: table for table in np.flatnonzero(self.live).tolist()}
 
+    def _vector_blocks(self) -> Iterator[Array]:
+        for profiles in self._profiles:
+            for start in range(0, len(profiles), VECTORS_AT_ONCE):
+                yield profiles.tables.vectors[start : start + VECTORS_AT_ONCE].astype(np.float32)
+
     @cached_property
-    def vectors(self) -> Array:
-        return vectors.unit(np.concatenate([profiles.tables.vectors for profiles in self._profiles], dtype=np.float32))
+    def _vector_lengths(self) -> Array:
+        return np.sqrt(np.concatenate([np.einsum("ij,ij->i", block, block) for block in self._vector_blocks()]))
+
+    def cosines(self, vector: Array) -> Array:
+        """Of each table's vector with one that is also in bytes. Their products are exact, in whatever order."""
+        wanted = vector.astype(np.float32)
+        products = np.concatenate([block @ wanted for block in self._vector_blocks()])
+        return np.asarray(products / np.maximum(self._vector_lengths * np.sqrt(wanted @ wanted), 1))
 
     @cached_property
     def widths(self) -> Array:
@@ -62,6 +75,10 @@ class Snapshot:
         segment = int(self._starts.searchsorted(table, "right")) - 1
         return self._profiles[segment].one(table - self._starts[segment])
 
+    def lists(self) -> list[tuple[Profiles, Postings]]:
+        """Each segment's profiles, stale ones too, with their inverted lists."""
+        return list(zip(self._profiles, self._postings, strict=True))
+
     def sketches(self) -> Iterator[tuple[int, Sketches, Postings]]:
         """Each segment's correlation sketches and their inverted lists, after the number of its first table."""
         for segment, start in zip(self._filled, self._starts.tolist(), strict=False):
@@ -82,6 +99,17 @@ class Snapshot:
         groups = np.split(tables, tables.searchsorted(self._starts[1:-1]))
         parts = zip(self._profiles, groups, self._starts, strict=False)
         return Profiles.join([profiles.take(group - start) for profiles, group, start in parts if len(group)])
+
+    def spread(self, terms: Array) -> Array:
+        """How many live columns hold each term. Only a segment with stale tables needs its lists read for that."""
+        counts = np.zeros(len(terms), np.intp)
+        for segment, profiles, postings in zip(self._filled, self._profiles, self._postings, strict=True):
+            if segment.dropped:
+                positions, columns = postings.find(terms)
+                counts += np.bincount(positions[segment.live_tables[profiles.owners][columns]], minlength=len(terms))
+            else:
+                counts += postings.lengths(terms)
+        return counts
 
     def tables_with(self, terms: Array) -> tuple[Array, Array]:
         """Each pair of a term (its position in `terms`) and a live table that holds it, once."""

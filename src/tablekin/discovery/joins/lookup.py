@@ -42,7 +42,7 @@ def layouts(profiles: Profiles) -> Array:
 class Lookup:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._segments = list(zip(snapshot._profiles, snapshot._postings, strict=True))
+        self._segments = snapshot.lists()
         widths = snapshot.widths if self._segments else np.empty(0, np.intp)
         self.bounds = bounds_of(widths)
         self.owners = np.repeat(np.arange(len(widths), dtype=np.int32), widths)

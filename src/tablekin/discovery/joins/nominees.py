@@ -14,7 +14,7 @@ from tablekin.relations.judge import Judge
 
 PROBED_VALUES, KEYS_A_TERM, KEYS_A_COLUMN = 12, 24, 8
 FILLED = 0.8
-COLUMNS_AT_ONCE = 5000
+COLUMNS_AT_ONCE, TERMS_AT_ONCE = 5000, 50_000
 _NO_PAIRS = np.empty((2, 0), np.intp)
 
 
@@ -79,8 +79,11 @@ class _Survey:
 
 def _by_value(survey: _Survey) -> Postings:
     terms = np.unique(survey.probes.items)
-    positions, columns = survey.lookup.find(terms)
-    return survey.capped(terms[positions[survey.is_key[columns]]], columns[survey.is_key[columns]])
+    parts = []
+    for some in np.split(terms, range(TERMS_AT_ONCE, len(terms), TERMS_AT_ONCE)):
+        positions, columns = survey.lookup.find(some)
+        parts.append(survey.capped(some[positions[survey.is_key[columns]]], columns[survey.is_key[columns]]))
+    return Postings.join(parts)
 
 
 def _by_word(survey: _Survey) -> Postings:
