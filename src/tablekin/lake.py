@@ -297,7 +297,7 @@ class Lake:
     def correct(self, left: ColumnOf, right: ColumnOf, relation: str) -> Explanation:
         """Record the relation of two columns in the corrections file. From then on it wins over inference."""
         first, second = (column.ref for column in self._columns(left, right))
-        if not all(isinstance(side[0], str | os.PathLike) for side in (left, right)) or first == second:
+        if not (self._has_address(left[0]) and self._has_address(right[0])) or first == second:
             raise UsageError("A correction needs two different columns, each of a lake table or a file.")
         fields = {"left": [first.table, first.column], "right": [second.table, second.column]}
         append(self.corrections, "pair", **fields, relation=parse_relation(relation).value, lake=self.location)
@@ -317,6 +317,10 @@ class Lake:
 
     def add_abbreviation(self, short: str, long: str) -> None:
         append(self.corrections, "abbreviation", short=short, long=long)
+
+    def _has_address(self, table: Any) -> bool:
+        """Whether a correction can know the table again."""
+        return isinstance(table, str | os.PathLike)
 
     def _judge(self) -> Judge:
         """The corrections are read for each question, so that an edit to their file counts at once."""

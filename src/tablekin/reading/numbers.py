@@ -20,12 +20,15 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 def parse_plain(cells: pl.Series) -> pl.Series:
     """Numbers as a program writes them; null for anything else."""
-    return cells.cast(pl.Float64, strict=False).fill_nan(None)
+    numbers = cells.cast(pl.Float64, strict=False)
+    return numbers.fill_nan(None) if numbers.is_nan().any() else numbers
 
 
 def parse_written(cells: pl.Series, decimal: str) -> pl.Series:
     """Numbers with the given decimal mark, however decorated; null for anything else."""
     parsed = parse_plain(cells) if decimal == "." else pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
+    if parsed.null_count() == cells.null_count():
+        return parsed
     rows = parsed.is_null().arg_true()
     rows = rows.filter(cells.gather(rows).str.contains(_PATTERNS[decimal]))
     if rows.is_empty():

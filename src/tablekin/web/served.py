@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from tablekin.discovery.holdings import Holdings
-from tablekin.errors import NotFoundError, ReadError, UsageError
+from tablekin.errors import NotFoundError, ReadError
 from tablekin.index.refresh import Refresh, refresh
 from tablekin.index.store import Store
 from tablekin.lake import ColumnOf, Lake
 from tablekin.reading.table import RawTable
-from tablekin.relations.algebra import parse_relation
 from tablekin.relations.columns import ProfiledTable
-from tablekin.relations.corrections import append
 from tablekin.views.records import plain
-from tablekin.views.results import Explanation
 from tablekin.web.jobs import advance
 
 # Finding the closest names takes too long among more than these.
@@ -101,13 +98,8 @@ class ServedLake(Lake):
         first, second = self._columns(left, right)
         return (first.ref, second.ref) in self._judge().corrections.relations
 
-    def correct(self, left: ColumnOf, right: ColumnOf, relation: str) -> Explanation:
-        first, second = (column.ref for column in self._columns(left, right))
-        if first == second:
-            raise UsageError("A correction needs two different columns.")
-        fields = {"left": [first.table, first.column], "right": [second.table, second.column]}
-        append(self.corrections, "pair", **fields, relation=parse_relation(relation).value, lake=self.location)
-        return self.explain(left, right)
+    def _has_address(self, table: Any) -> bool:
+        return True
 
     def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Holdings]:
         def progress(done: int, total: int) -> None:

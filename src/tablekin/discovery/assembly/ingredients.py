@@ -31,6 +31,7 @@ class Ingredient:
         self.raw = replace(raw, head=pl.concat(raw.pieces()), rest=None)
         self.name, self.height = raw.name, self.raw.head.height
         self.styles = dict(zip(raw.head.columns, styles_of(self.raw), strict=True))
+        self._values: dict[tuple[str, pl.DataType], pl.Series] = {}
 
     def require(self, name: str) -> None:
         if name not in self.styles:
@@ -46,9 +47,11 @@ class Ingredient:
 
     def values(self, name: str, dtype: pl.DataType | None = None) -> pl.Series:
         column, dtype = self.raw.head.get_column(name), dtype or self.styles[name].dtype
-        if column.dtype == pl.String:
-            column = parse(column.str.strip_chars(), self.style(name, dtype).spelling)
-        return column.cast(dtype)
+        if (name, dtype) not in self._values:
+            if column.dtype == pl.String:
+                column = parse(column.str.strip_chars(), self.style(name, dtype).spelling)
+            self._values[name, dtype] = column.cast(dtype)
+        return self._values[name, dtype].clone()
 
     def notes(self, names: Iterable[str]) -> list[str]:
         """What was skipped or guessed in reading these columns."""

@@ -8,6 +8,7 @@ a closing `.0` make no difference. Nor do the leading zeros of a whole number, s
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 if TYPE_CHECKING:
@@ -29,14 +30,17 @@ def _of_text(cells: pl.Series) -> pl.Series:
     padded = text.str.contains(r"^-?0[0-9]|\.0+$").arg_true()
     if len(padded):
         text = text.scatter(padded, text.gather(padded).str.replace(_WHOLE, "${1}${2}"))
-    return text.replace("", None)
+    return text.set(blank, None) if (blank := text == "").any() else text
 
 
 def _of_floats(numbers: pl.Series) -> pl.Series:
-    numbers = numbers.fill_nan(None)
-    text = numbers.cast(pl.String).str.strip_suffix(".0").replace("-0", "0")
-    extreme = ((numbers != 0) & ~numbers.abs().is_between(_SMALLEST_PLAIN, _LARGEST_PLAIN, "left")).arg_true()
-    return text.scatter(extreme, [repr(number) for number in numbers.gather(extreme)]) if len(extreme) else text
+    """Each call into polars costs more than a small column's work, so numpy finds the few odd values."""
+    values = numbers.to_numpy()
+    size, text = np.abs(values), numbers.cast(pl.String).str.strip_suffix(".0")
+    is_plain = (size >= _SMALLEST_PLAIN) & (size < _LARGEST_PLAIN) | (size == 0) & ~np.signbit(values)
+    odd = np.flatnonzero(~is_plain & numbers.is_not_null().to_numpy())
+    spelled = [None if value != value else repr(value) if value else "0" for value in values[odd].tolist()]
+    return text.scatter(odd, pl.Series(spelled, dtype=pl.String)) if spelled else text
 
 
 def normal_key(column: pl.Series) -> pl.Series:
