@@ -1,10 +1,11 @@
 """The rows that correlation answers with."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+
+from tablekin.reading.enums import PlainEnum
 
 
-class Method(StrEnum):
+class Method(PlainEnum):
     """A measure. `auto` picks one for each pair, and `eta` relates an ordered column to a category."""
 
     AUTO = "auto"
@@ -13,20 +14,14 @@ class Method(StrEnum):
     THEIL = "theil"
     ETA = "eta"
 
-    def __repr__(self) -> str:
-        return repr(self.value)
 
-
-class Status(StrEnum):
+class Status(PlainEnum):
     """Only a budget gives pairs that are `estimated`, from a sample, or `unchecked`, with no value at all."""
 
     EXACT = "exact"
     ESTIMATED = "estimated"
     UNCHECKED = "unchecked"
     UNDEFINED = "undefined"
-
-    def __repr__(self) -> str:
-        return repr(self.value)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from itertools import islice
 
 import polars as pl
 
+from tablekin.reading.enums import PlainEnum
 from tablekin.reading.stopping import checkpoint
 
 
-class Kind(StrEnum):
+class Kind(PlainEnum):
     """What a column holds. A `code` identifies something: it is kept as written and never averaged."""
 
     NUMBER = "number"
@@ -19,9 +19,6 @@ class Kind(StrEnum):
     BOOLEAN = "boolean"
     CODE = "code"
     EMPTY = "empty"
-
-    def __repr__(self) -> str:
-        return repr(self.value)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,13 @@
 """The seven relations of natural logic, and the operations on them."""
 
 from collections.abc import Iterable
-from enum import StrEnum
 from functools import reduce
 
 from tablekin.errors import UsageError
+from tablekin.reading.enums import PlainEnum
 
 
-class Relation(StrEnum):
+class Relation(PlainEnum):
     """How the left column's concept compares with the right one's."""
 
     EQUIVALENT = "equivalent"
@@ -26,9 +26,6 @@ class Relation(StrEnum):
     def converse(self) -> "Relation":
         """The relation with left and right swapped."""
         return _CONVERSES.get(self, self)
-
-    def __repr__(self) -> str:
-        return repr(self.value)
 
 
 EQUIVALENT, NARROWER, BROADER, NEGATION, ALTERNATIVE, OVERLAP, INDEPENDENT = tuple(Relation)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 
 import polars as pl
 
@@ -10,12 +9,13 @@ from tablekin.correlation.rows import Method
 from tablekin.learning.metrics import average_precision, calibration_error, matthews
 from tablekin.learning.scores import score
 from tablekin.learning.study.trials import JACCARD, Outcome
+from tablekin.reading.enums import PlainEnum
 
 FIVE = ("F1", "precision", "recall", "accuracy", "MCC")
 PAIRS, CORRELATED, FIT_SECONDS, PARAMETERS = "pairs", "correlated", "fit seconds", "parameters"
 
 
-class Part(StrEnum):
+class Part(PlainEnum):
     HELD_OUT = "held-out fifth"
     MODELS = "models"
     SPLITS = "splits"
@@ -29,9 +29,6 @@ class Part(StrEnum):
     CONFIDENCE = "strength against confidence"
     BUDGET = "found against budget"
     HYPOTHESES = "hypotheses"
-
-    def __repr__(self) -> str:
-        return repr(self.value)
 
 
 @dataclass(frozen=True, slots=True)
