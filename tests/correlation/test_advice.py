@@ -1,6 +1,7 @@
 """Against a real server: its planner is the judge of the advice."""
 
 import json
+import math
 import subprocess
 import traceback
 from collections import Counter
@@ -59,7 +60,7 @@ def test_the_advice_cuts_the_planners_error_tenfold(address, execute):
         ("ordered", "shipped"): ("mcv", "ndistinct"),
     }
     assert (advice[0].note, advice[0].rows) == ("zip determines city", pytest.approx(100_000, rel=0.05))
-    assert advice == tk.advise(address)
+    assert advice == tk.advise(address, budget=math.inf)
     assert execute("select count(*) from pg_statistic_ext") == [(0,)]
     before = [planner_error(execute, "orders", *row.columns) for row in advice]
     execute(advice.sql)

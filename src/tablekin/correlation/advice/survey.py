@@ -113,7 +113,7 @@ def _affordable_rows(case: Case, seconds: float) -> int:
     """For a further look, or 0 if there is no time for one that adds much."""
     if not case.found or case.found.unchecked:
         return case.first_rows()
-    rows = min(int(case.asked_rows * seconds / max(case.seconds, 1e-6)), case.full_rows())
+    rows = int(min(case.asked_rows * seconds / max(case.seconds, 1e-6), case.full_rows()))
     return rows if rows >= min(2 * case.asked_rows, case.full_rows()) else 0
 
 
