@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Iterable
 from numbers import Real
-from pathlib import Path
 
 from tablekin.correlation.advice.catalogue import read_catalogue
 from tablekin.correlation.advice.proposals import proposals
@@ -39,7 +38,7 @@ def advise(
     require_positive("per_table", per_table)
     database, named = Database.with_table(address)
     wanted, deadline = _wanted(tables, named), started + float(budget)
-    predictor = load_predictor(None if model is None else Path(model).expanduser())
+    predictor = load_predictor(model)
     cases: list[Case] = []
     stopped = []
     try:

@@ -1,6 +1,5 @@
 """The call that predicts correlations from names: wiring only."""
 
-from pathlib import Path
 from typing import Any
 
 from tablekin.correlation.prediction.ranking import Prediction, pairs_of, predictions, unmeasurable
@@ -39,7 +38,7 @@ def predict(
     if not isinstance(method, str) or method not in PREDICTED_METHODS:
         raise UsageError(f"method must be one of {', '.join(PREDICTED_METHODS)}, not {method!r}.")
     threshold = require_share("threshold", threshold)
-    chosen, predictor = Method(method), load_predictor(None if model is None else Path(model).expanduser())
+    chosen, predictor = Method(method), load_predictor(model)
     schemas, notes = schemas_of(names, dialect=dialect, options=checked_options({"encoding": encoding}))
     schemas = _holding(schemas, column)
     _require_few_pairs(schemas, chosen, column)

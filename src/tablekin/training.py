@@ -1,11 +1,11 @@
 """The calls that train and evaluate."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import polars as pl
 
@@ -41,8 +41,19 @@ if TYPE_CHECKING:
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
-def _paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
-    return [Path(path).expanduser() for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+def _path(name: str, given: PathLike) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise UsageError(f"{name} must be a path, not {given!r}.")
+    return Path(given).expanduser()
+
+
+def _path_if_given(name: str, given: PathLike | None) -> Path | None:
+    return None if given is None else _path(name, given)
+
+
+def _label_files(given: PathLike | Sequence[PathLike]) -> list[Path]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, str)
+    return [_path("labels", path) for path in cast(Iterable[PathLike], given if is_many else [given])]
 
 
 def evaluate_relations(
@@ -56,7 +67,7 @@ def evaluate_relations(
 
     The labels' tables are read from the folder `lake`, by default that of the first file of labels.
     """
-    paths = _paths(labels)
+    paths = _label_files(labels)
     labelled = read_labels(paths)
     folder = (
         paths[0].parent
@@ -80,21 +91,26 @@ def train_relations(
 
     Labels are CSV files or corrections files. Gives the scores on the fifth of them that was held out.
     """
-    recipe = Recipe(os.fspath(encoder), epochs, learning_rate, seed)
-    labelled = read_labels(_paths(labels))
+    _require_seed(seed)
+    recipe, folder = Recipe(os.fspath(encoder), epochs, learning_rate, seed), _path("output", output)
+    labelled = read_labels(_label_files(labels))
     from tablekin.learning.classifier import train
 
     with progress_bar("Training") as progress:
-        scores = train(labelled, Path(output).expanduser(), recipe, progress)
+        scores = train(labelled, folder, recipe, progress)
     return Results(scores, Score, learning.of_scores, [f"Saved the model in {os.fspath(output)}."])
 
 
 def _tables(lake: Any, families: Path | None) -> Iterator[tuple[str, RawTable | ReadError]]:
     """Without the file of families, which often lies among the tables."""
-    if not (hasattr(lake, "_sources") or isinstance(lake, str | os.PathLike)):
+    if hasattr(lake, "_sources"):
+        place, sources = lake._place, lake._sources()
+    elif isinstance(lake, str | os.PathLike):
+        place = places.place_at(lake)
+        places.require_folder(lake)
+        sources = lake_sources(place)
+    else:
         raise UsageError(f"A lake is a folder, an address or a Lake, not {type(lake).__name__}.")
-    place = lake._place if hasattr(lake, "_sources") else places.place_at(lake)
-    sources = lake._sources() if hasattr(lake, "_sources") else lake_sources(place)
     unwanted = families and places.name_within(place, families)
     with progress_bar("Measuring") as advance:
         for done, source in enumerate(sources):
@@ -110,7 +126,7 @@ def label_correlations(
     `output` is a new Parquet file for the pairs. `families` is a table with the columns `file` and `family`, which
     says which tables are related; without it, those with like headers are.
     """
-    target, listed = (None if path is None else Path(path).expanduser() for path in (output, families))
+    target, listed = _path_if_given("output", output), _path_if_given("families", families)
     if target:
         pairfiles.require_writable(target)
     pairs, notes = measure_lake(_tables(lake, listed), read_families(listed) if listed else {})
@@ -128,7 +144,7 @@ def _measured(data: Any, families: PathLike | None) -> tuple[pl.DataFrame, list[
         found = label_correlations(data, families=families)
         return pairfiles.checked(pairfiles.frame_of(found), "The lake"), list(found.notes)
     pairs = pairfiles.read_pairs(Path(data).expanduser()) if is_file else pairfiles.checked(data, "The frame")
-    stated = read_families(Path(families).expanduser()) if families else {}
+    stated = read_families(_path("families", families)) if families else {}
     return pairs.with_columns(family=pl.col("file").replace_strict(stated, default="family")) if stated else pairs, []
 
 
@@ -171,7 +187,7 @@ def train_correlations(
     `theil`, by default all. `types` lets it see the columns' types, which by default only the light predictor does.
     Gives the scores on a fifth that was held out by `pair`, `table` or `family`, as `split` says.
     """
-    methods, unit, folder = _methods(method), _one_of("split", split, list(Unit)), Path(output).expanduser()
+    methods, unit, folder = _methods(method), _one_of("split", split, list(Unit)), _path("output", output)
     _require_seed(seed)
     recipe = None if encoder is None else Recipe(os.fspath(encoder), epochs, learning_rate, seed, bfloat16)
     claim_folder(folder)
@@ -229,7 +245,7 @@ def evaluate_correlations(
         for one in methods
         for trial in (variants(Trial(name, one)) if every_scenario else [Trial(name, one, unit, share, types=types)])
     }
-    pictures, kept = (None if path is None else Path(path).expanduser() for path in (plots, trials))
+    pictures, kept = _path_if_given("plots", plots), _path_if_given("trials", trials)
     if pictures:
         from tablekin.views.plots import draw
     for folder in filter(None, (pictures, kept)):

@@ -116,3 +116,20 @@ def test_an_encoders_trial_is_kept_and_compared_on_the_same_pairs(measured, tiny
     assert scores(first, str(tiny_encoder)) == scores(again, str(tiny_encoder)) != {}
     tested = [f.value for f in again if (f.case, f.metric) == ("40% by pair", "pairs")]
     assert tested == [tested[0]] * 3
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda folder: tk.predict(["a", "b"], model=3),
+        lambda folder: tk.train_correlations(folder, None),
+        lambda folder: tk.train_correlations(folder, folder, encoder="any", learning_rate="fast"),
+        lambda folder: tk.label_correlations(folder, families=3),
+        lambda folder: tk.evaluate_correlations(folder, plots=True),
+        lambda folder: tk.evaluate_relations(None),
+        lambda folder: tk.train_relations(folder, folder, seed=-1),
+    ],
+)
+def test_arguments_of_the_wrong_kind_are_refused(call, tmp_path):
+    with pytest.raises(tk.UsageError, match="must be"):
+        call(tmp_path)

@@ -1,6 +1,8 @@
 """How to fine-tune, which can be said and checked without torch."""
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 
 from tablekin.errors import UsageError, require_positive
 
@@ -17,5 +19,5 @@ class Recipe:
 
     def __post_init__(self) -> None:
         require_positive("epochs", self.epochs)
-        if not self.learning_rate > 0:
-            raise UsageError(f"The learning rate must be above zero, not {self.learning_rate!r}.")
+        if not isinstance(self.learning_rate, Real) or not 0 < float(self.learning_rate) < math.inf:
+            raise UsageError(f"The learning rate must be a number above zero, not {self.learning_rate!r}.")
