@@ -34,7 +34,8 @@ def found(source, **options):
         pandas.DataFrame(CARS),
         pyarrow.table(CARS),
         pl.DataFrame(CARS).schema,
-        pandas.DataFrame(CARS).dtypes.to_dict(),
+        pandas.DataFrame(CARS).dtypes,
+        pyarrow.table(CARS).schema,
         {"maker": str, "doors": int, "price": float, "used": bool},
         {"maker": "VARCHAR(9)", "doors": "numeric(2, 0)", "price": "double precision", "used": "boolean"},
     ],
@@ -114,7 +115,7 @@ GO
 """
 SQLITE = """BEGIN TRANSACTION;
 CREATE TABLE IF NOT EXISTS 'cars' -- one row a car
-([maker], "doors" INTEGER PRIMARY KEY AUTOINCREMENT, `price` REAL CHECK (price > 0), used BOOLEAN, UNIQUE (maker));
+([maker] TEXT, "doors" INTEGER PRIMARY KEY AUTOINCREMENT, `price` REAL CHECK (price > 0), used BOOLEAN, UNIQUE (maker));
 INSERT INTO cars VALUES('two
 lines',1,2,0);
 """
@@ -124,6 +125,13 @@ lines',1,2,0);
 def test_scripts_of_each_dialect(script, encoding, tmp_path):
     (tmp_path / "dump.sql").write_text(script, encoding, newline="\r\n")
     assert found(script) == found(tmp_path / "dump.sql") == {"cars": TYPES}
+
+
+@pytest.mark.parametrize(
+    "source", ["create table t (net int, gross as (net * 1.2), shop text)", {"net": int, "gross": None, "shop": str}]
+)
+def test_a_column_with_no_stated_type_is_not_taken_for_text(source):
+    assert [(row.left, row.right) for row in tk.predict(source)] == [("net", "gross")]
 
 
 def test_columns_named_like_keywords_and_nested_types():

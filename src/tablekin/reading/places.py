@@ -144,8 +144,8 @@ def source_at(location: Location, part: str | None) -> tuple[Source, str | None]
     elif isinstance(place_at(address), Bucket):
         source, named = _bucket_source(address)
     else:
-        server, mark, table = address.rpartition("#")
-        database, wanted = (Database.at(server), table) if mark and "@" not in table else (Database.at(address), part)
+        database, named = Database.with_table(address)
+        wanted = part if named is None else named
         sources = {source.name: source for source in list_sources(database)}
         if wanted not in sources:
             raise NotFoundError.among(f"Name a table of {database.label} after a #.", wanted or "\0", sources)

@@ -14,7 +14,7 @@ from tablekin.reading import conversion, places, scripts
 from tablekin.reading.declared import declared_table
 from tablekin.reading.failures import explained
 from tablekin.reading.glimpses import glimpsed
-from tablekin.reading.inputs import lake_sources, open_input
+from tablekin.reading.inputs import lake_sources, open_input, reading_from
 from tablekin.reading.postgres import Database, is_database
 from tablekin.reading.sources import Source, one_table, tables_of
 from tablekin.reading.table import NO_OPTIONS, Kind, Options, RawTable, Table
@@ -38,8 +38,10 @@ def schemas_of(given: Any, *, dialect: str | None = None, options: Options = NO_
 
 
 def _in_memory(given: Any, options: Options) -> RawTable:
-    if isinstance(given, Mapping):
-        _require_names(list(given))
+    if hasattr(given, "empty_table"):  # an Arrow schema
+        given = given.empty_table()
+    if isinstance(given, Mapping) or _is_pandas_dtypes(given):
+        _require_names([name for name, _ in given.items()])
         return declared_table("", [(name, _spelled(name, declared)) for name, declared in given.items()])
     if isinstance(given, Table):
         return open_input(replace(given, frame=given.frame.head(FIRST_ROWS)))
@@ -51,6 +53,10 @@ def _in_memory(given: Any, options: Options) -> RawTable:
     names = sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)
     _require_names(names)
     return declared_table("", [(name, "") for name in names])
+
+
+def _is_pandas_dtypes(given: Any) -> bool:
+    return hasattr(given, "iloc") and given.ndim == 1 and all(hasattr(cell, "kind") for cell in given)
 
 
 def _require_names(names: list[Any]) -> None:
@@ -79,14 +85,12 @@ def _at(location: places.Location, dialect: str | None, options: Options) -> Fou
         return _of_lake(lake_sources(places.place_at(location), options))
     source, part = places.source_at(location, None)
     source = glimpsed(source.overridden(options))
-    try:
+    with reading_from(location, source):
         if part is not None:
             return [schema_of(one_table(source, part))], []
         tables = list(tables_of(source))
         if all(isinstance(raw, ReadError) for _, raw in tables) and isinstance(error := tables[0][1], ReadError):
             raise error
-    except ReadError as error:
-        raise type(error)(f"Cannot read {source.name!r}: {error}.") from error
     return _of_tables(tables)
 
 
@@ -138,7 +142,10 @@ def _of_tables(tables: Iterable[tuple[str, RawTable | ReadError]]) -> Found:
 def _column_type(dtype: pl.DataType) -> ColumnType:
     if dtype == pl.Boolean:
         return ColumnType.BOOLEAN
-    return ColumnType.INTEGER if dtype.is_integer() else ColumnType.FLOAT if dtype.is_float() else ColumnType.TEXT
+    if dtype.is_integer():
+        return ColumnType.INTEGER
+    # A column with no stated type, such as a computed one, may well hold numbers.
+    return ColumnType.FLOAT if dtype.is_float() or dtype == pl.Null else ColumnType.TEXT
 
 
 def schema_of(raw: RawTable) -> Schema:
