@@ -15,7 +15,7 @@ from polars.testing import assert_frame_equal
 import tablekin as tk
 from tablekin.correlation import levels
 from tablekin.correlation.budget import schedule, stores, tables
-from tablekin.reading import glancing, sampling
+from tablekin.reading import samplers, sampling
 from tablekin.reading.excerpts import TextSampler
 from tablekin.reading.table import NO_OPTIONS
 
@@ -48,7 +48,7 @@ def frame():
 @pytest.fixture(params=["frame", "pandas", "parquet", "stretches", "parts", "arrow", "csv", "packed"])
 def data(request, frame, folder, monkeypatch):
     monkeypatch.setattr(schedule, "QUICK_SECONDS", 0)
-    monkeypatch.setattr(glancing, "SMALLEST_COLUMNAR", 0)
+    monkeypatch.setattr(samplers, "SMALLEST_COLUMNAR", 0)
     if request.param in ("frame", "pandas"):
         return frame if request.param == "frame" else frame.to_pandas()
     if request.param == "stretches":
@@ -198,6 +198,24 @@ def test_results_so_far_inform_the_order(monkeypatch):
     cause = random.normal(size=100)
     frame = pl.DataFrame({f"c{n}": random.normal(0, 0.1, 100) + cause * (n % 3 == 0) for n in range(30)})
     assert sum(row.significant for row in tk.correlate(frame, max_pairs=100)) >= 40  # of 45; a fixed order finds 10
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"), [("Report\n", "utf-8"), ("Report;\n", "utf-8"), ("", "utf-16"), ("", "cp1252")]
+)
+def test_a_header_that_cannot_be_guessed_does_not_put_its_table_last(folder, write, monkeypatch, title, encoding):
+    monkeypatch.setattr("tablekin.correlating._predictor", lambda model: Favouring())
+    write("a.csv", {"größe": range(30), "dull": range(1, 31)})
+    rows = "".join(f"{n},5;{n + 1},5\n" for n in range(30))
+    (folder / "b.csv").write_text(f"{title}größe;fläche\n{rows}", encoding)
+    found = tk.correlate(folder, column="größe", max_pairs=1)
+    assert [row.table for row in found if row.status == "exact"] == ["b.csv"]
+
+
+def test_pairs_are_not_spent_on_empty_columns(folder):
+    (folder / "a.csv").write_text("x,y,sales 2023,sales 2024\n" + "".join(f"{n},{n * n},,\n" for n in range(30)))
+    first = tk.correlate(folder / "a.csv", max_pairs=1)[0]
+    assert (first.left, first.right, first.status) == ("x", "y", "exact")
 
 
 def test_a_lake_under_a_budget_is_the_same_lake(examples, folder, write):

@@ -1,23 +1,30 @@
 """Open just enough of a file to know its columns: the start of text, or the footer of Parquet."""
 
+import csv
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
+from tablekin.errors import ReadError
 from tablekin.reading import files, listing, sqlite
 from tablekin.reading.buckets import Bucket
+from tablekin.reading.columnar import scan_parquet
 from tablekin.reading.declared import declared_table
+from tablekin.reading.delimited import read_delimited
+from tablekin.reading.documents import read_json_lines
+from tablekin.reading.failures import explained
 from tablekin.reading.folders import Folder
 from tablekin.reading.packing import UNPACKERS, Scratch
 from tablekin.reading.sources import Source
 from tablekin.reading.table import Opener, Options, RawTable
 
-FIRST_BYTES = 1_000_000
-_IN_LINES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".jsonl", ".ndjson")
+FIRST_BYTES, LONGEST_HEADER = 1_000_000, 64_000
+_IN_LINES = [suffix for suffix, read in files.READERS.items() if read in (read_delimited, read_json_lines)]
 
 
 def _whole_lines(data: bytes) -> bytes:
@@ -69,9 +76,10 @@ class _Glimpsed:
         if packing:
             with UNPACKERS[packing](scratch.write([data])) as stream:
                 data = stream.read(FIRST_BYTES)
-        if len(data) == FIRST_BYTES:
-            data = b"" if data.startswith((b"PK", b"PAR1", b"ARROW1", sqlite.MAGIC)) else _whole_lines(data)
-        return scratch.write([data], suffix) if data else None
+        if not (data := _whole_lines(data) if len(data) == FIRST_BYTES else data):
+            return None
+        short = scratch.write([data], suffix)
+        return short if files.true_suffix(short, suffix) == suffix else None
 
     def openers(self, source: Source, scratch: Scratch) -> Iterator[tuple[str, Opener]]:
         key = source.key
@@ -90,3 +98,25 @@ class _Glimpsed:
 def glimpsed(source: Source) -> Source:
     """The same source, whose tables have their first rows at most."""
     return replace(source, place=_Glimpsed(source.place)) if isinstance(source.place, Folder | Bucket) else source
+
+
+def _first_fields(path: Path) -> list[str]:
+    """Nothing if the first line is a title, or is not in UTF-8."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        line = file.readline(LONGEST_HEADER)
+    if "\0" in line or "\ufffd" in line:
+        return []
+    fields = next(csv.reader([line], delimiter=max(",;\t|", key=line.count)), [])
+    return fields if sum(bool(field.strip()) for field in fields) > 1 else []
+
+
+def likely_names(source: Source) -> list[str]:
+    """A guess at a local table's column names, or none: far quicker than a glimpse, and enough to order the work."""
+    if isinstance(source.place, Folder) and not (source.parts or source.fault):
+        path = source.place.path / source.key
+        with suppress(ReadError), explained():
+            if listing.is_parquet(source.key):
+                return scan_parquet(path).collect_schema().names()
+            if files.READERS.get(files.suffix_of(source.key)) is read_delimited:
+                return _first_fields(path)
+    return []

@@ -33,10 +33,6 @@ class Selection:
         self._pool += [candidate for candidate in candidates if abs(candidate.value) >= self._threshold]
         self._pool.sort(key=lambda c: (-round(c.least_z, 9), c.table, c.right, c.left))
 
-    @property
-    def strong(self) -> int:
-        return len(self._pool)
-
     def _distinct(self, candidates: Iterable[Candidate], found: list[Finding], significant: bool) -> list[Finding]:
         """`found`, filled up to k. A pair of columns counts once, by its best join."""
         seen = {(c.left, c.table, c.right) for finding in found for c in (finding.best, *finding.repeats)}

@@ -18,7 +18,8 @@ from tablekin.correlation.findings import Findings
 from tablekin.correlation.opening import open_table
 from tablekin.correlation.rows import Status
 from tablekin.errors import NotFoundError, ReadError, UsageError
-from tablekin.reading import glancing
+from tablekin.reading.glimpses import likely_names
+from tablekin.reading.samplers import sampler_of, size_of
 from tablekin.reading.sampling import FrameSampler
 from tablekin.reading.sources import Source, one_table, tables_of
 from tablekin.reading.stopping import checkpoint
@@ -64,11 +65,11 @@ class Schedule:
         self.is_lake, self._unopened = True, len(sources)
         self._places = {id(source): place for place, source in enumerate(sources)}
         job, allowed = self._job, GLANCE_SHARE * self._job.clock.left() + self._job.clock.spent()
-        sizes = [min(glancing.size_of(source), FIRST_SAMPLE_BYTES) for source in sources]
+        sizes = [min(size_of(source), FIRST_SAMPLE_BYTES) for source in sources]
         is_short = job.counts_pairs or job.clock.left() < 4 * sum(map(_opening_seconds, sizes))
         for size, source in sorted(zip(sizes, sources, strict=True), key=lambda each: each[0]):
             checkpoint()
-            names = glancing.likely_names(source) if is_short and job.clock.spent() < allowed else []
+            names = likely_names(source) if is_short and job.clock.spent() < allowed else []
             self._wait(source, self._promise_of(source, names, size))
         self._run()
 
@@ -85,8 +86,8 @@ class Schedule:
         return ordering.LEAST_CHANCE + (best if job.counts_pairs else expected / seconds)
 
     def _store(self, source: Source, part: str | None = None) -> Store | None:
-        if part is None and (sampler := glancing.sampler_of(source)):
-            opening = _opening_seconds(glancing.size_of(source))
+        if part is None and (sampler := sampler_of(source)):
+            opening = _opening_seconds(size_of(source))
             return Store(source.name, partial(one_table, source, None), sampler, opening)
         return None
 

@@ -22,6 +22,7 @@ from tablekin.correlation.pairs import Flags, Floats, Whole, distinct
 from tablekin.correlation.planning import MEASURES, plan, position_of
 from tablekin.correlation.prediction.schemas import Predictor, Schema
 from tablekin.correlation.rows import Method
+from tablekin.reading.table import Kind
 
 # The shares of the time left that a step, and the drawing of a sample, may take.
 STEP_SHARE, DRAW_SHARE, DEAR_DRAW_SHARE = 0.25, 0.45, 0.1
@@ -105,8 +106,10 @@ class TableWork:
     def _order(self) -> None:
         columns = self._store.latest
         schema = Schema(self._store.name, tuple(columns.names), self._store.types)
+        is_empty = np.array([kind is Kind.EMPTY for kind in columns.kinds])
         for ledger in self._ledgers:
             ledger.prior = ordering.by_names(self._job.predictor(), schema, ledger.pairs, ledger.method)
+            ledger.prior[is_empty[ledger.pairs.left] | is_empty[ledger.pairs.right]] = ordering.LEAST_CHANCE
             ledger.chance = ordering.updated(ledger, len(columns.names))
         self._is_ordered = True
 

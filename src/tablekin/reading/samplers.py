@@ -1,6 +1,5 @@
-"""What can be had of a source without reading all of it: its column names, or a way to draw random rows."""
+"""Choose the way to draw a source's random rows without reading all of it."""
 
-import csv
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,6 @@ from tablekin.reading.sources import Source
 
 # A smaller file is read whole in about the time that a sample of it takes.
 SMALLEST_TEXT, SMALLEST_COLUMNAR = 4_000_000, 1_000_000
-LONGEST_HEADER = 64_000
 
 
 def _local_path(source: Source) -> Path | None:
@@ -68,16 +66,3 @@ def sampler_of(source: Source) -> Sampler | None:
         if path and files.READERS.get(suffix) is read_delimited and size >= SMALLEST_TEXT:
             return text if (text := TextSampler(path, options)).is_usable else None
     return None
-
-
-def likely_names(source: Source) -> list[str]:
-    """A quick guess at a local table's column names, good enough to decide which table to open first."""
-    if (path := _local_path(source)) and not source.fault:
-        with suppress(ReadError), explained():
-            if listing.is_parquet(source.key):
-                return scan_parquet(path).collect_schema().names()
-            if files.READERS.get(files.suffix_of(source.key)) is read_delimited:
-                with path.open(encoding="utf-8-sig", errors="replace") as file:
-                    line = file.readline(LONGEST_HEADER)
-                return next(csv.reader([line], delimiter=max(",;\t|", key=line.count)), [])
-    return []
