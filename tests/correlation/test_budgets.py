@@ -218,6 +218,11 @@ def test_pairs_are_not_spent_on_empty_columns(folder):
     assert (first.left, first.right, first.status) == ("x", "y", "exact")
 
 
+def test_pairs_are_not_spent_on_what_a_unique_column_determines():
+    frame = pl.DataFrame({"name": [f"town {n}" for n in range(40)], "rain": range(40), "wind": range(1, 41)})
+    assert [(row.left, row.right) for row in tk.correlate(frame, max_pairs=1) if row.significant] == [("rain", "wind")]
+
+
 def test_a_lake_under_a_budget_is_the_same_lake(examples, folder, write):
     assert tk.correlate(examples / "lake", budget=AMPLE) == tk.correlate(examples / "lake")
     write("a.csv", {"x": range(20), "y": range(20)})

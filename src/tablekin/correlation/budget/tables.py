@@ -31,6 +31,7 @@ SHORTEST_STEP, LONGEST_STEP, LONGEST_FIRST_DRAW = 0.02, 3.0, 15.0
 LEAST_PROMISE, LEAST_WORTH = 0.03, 0.1
 # Where pairs are counted: a table keeps its turn down to this share of the next table's promise, and its steps grow.
 RIVAL_SHARE, BATCHES_TO_DOUBLE = 0.8, 8
+MOST_ROWS_TO_FIND_UNIQUE = 100_000
 
 
 @dataclass(eq=False)
@@ -103,13 +104,23 @@ class TableWork:
         self._job.clock.reserve += seconds - self._reserved
         self._reserved = seconds
 
+    def _futile(self, ledger: Ledger) -> Flags:
+        """Pairs with an empty column, and those given a unique one, which names favour but which are no findings."""
+        columns, pairs = self._store.latest, ledger.pairs
+        is_empty = np.array([kind is Kind.EMPTY for kind in columns.kinds])
+        is_unique = np.zeros_like(is_empty)
+        is_cheap = self._job.counts_pairs and self._store.is_open and columns.height <= MOST_ROWS_TO_FIND_UNIQUE
+        if is_cheap and ledger.method in (Method.THEIL, Method.ETA):
+            is_unique[list(filter(columns.is_unique, distinct(pairs.right)))] = True
+        futile: Flags = is_empty[pairs.left] | is_empty[pairs.right] | is_unique[pairs.right]
+        return futile
+
     def _order(self) -> None:
         columns = self._store.latest
         schema = Schema(self._store.name, tuple(columns.names), self._store.types)
-        is_empty = np.array([kind is Kind.EMPTY for kind in columns.kinds])
         for ledger in self._ledgers:
             ledger.prior = ordering.by_names(self._job.predictor(), schema, ledger.pairs, ledger.method)
-            ledger.prior[is_empty[ledger.pairs.left] | is_empty[ledger.pairs.right]] = ordering.LEAST_CHANCE
+            ledger.prior[self._futile(ledger)] = ordering.LEAST_CHANCE
             ledger.chance = ordering.updated(ledger, len(columns.names))
         self._is_ordered = True
 
