@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tablekin.index.domains import SMALL_LAKE
 from tablekin.index.postings import telling
 from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array, ranks_within
@@ -11,6 +12,9 @@ from tablekin.index.snapshot import Snapshot
 
 # The smallest hashes are a uniform sample, so a few of each column find the tables that share many.
 PROBED_VALUES = 48
+# What words of names, words of values and whole values add to the cosine of two tables' vectors. In a large lake,
+# the many tables that merely share a target's values would fill the shortlist, and so would very wide ones.
+FIELD_WEIGHTS, LARGE_LAKE_WEIGHTS = (0.5, 0.5, 0.5), (0.5, 0.25, 0.1)
 # The rarest terms are looked up first. After this many entries, lists longer than a short one stay unread.
 READ_ENTRIES, SHORT_LIST = 100_000, 1_000
 
@@ -45,10 +49,13 @@ def shortlist(snapshot: Snapshot, target: Profiles) -> tuple[Array, Rarity]:
     positions, weights = read[positions], 1 + np.log((lake + 1) / (np.minimum(spread, lake) + 1))
 
     scores = np.maximum(snapshot.cosines(target.tables.vectors[0]), 0).round(4)
-    for field in filter(len, fields):
+    is_large = lake > SMALL_LAKE
+    surplus = np.maximum(snapshot.widths / target.tables.widths[0], 1) if is_large else 1
+    for field, field_weight in zip(fields, LARGE_LAKE_WEIGHTS if is_large else FIELD_WEIGHTS, strict=True):
         wanted = np.zeros(len(terms))
         wanted[terms.searchsorted(field)] = 1
         wanted *= weights**2
         # The root of the share of the target's terms that a table holds: a few rare ones already count.
-        scores = scores + np.sqrt(np.bincount(tables, wanted[positions], len(scores)) / wanted.sum()) / 2
+        shares = np.bincount(tables, wanted[positions], len(scores)) / (wanted.sum() or 1)
+        scores = scores + field_weight * np.sqrt(shares / surplus)
     return np.where(snapshot.live, scores, -1), Rarity(terms, weights.astype(np.float32))

@@ -21,7 +21,7 @@ from tablekin.relations.values import overlap
 # Beyond the k that are wanted: tables that are scored column by column, and tables that are explained.
 SPARE_CANDIDATES, SPARE_EXPLAINED = 50, 3
 # A large lake has more near misses, so this share of it is scored, up to a limit.
-SPARE_SHARE, MOST_SPARE = 0.025, 600
+SPARE_SHARE, MOST_SPARE = 0.025, 400
 # Memory grows with the pairs of columns, so fewer tables are scored where they are very wide.
 COLUMN_PAIRS = 5_000_000
 # The part of a score that is earned by columns shown to fill the target's. Resemblance is the rest.

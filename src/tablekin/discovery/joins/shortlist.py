@@ -154,7 +154,9 @@ def shortlist(
     rough = _rough_scores(own[rows], lookup.gather(columns, _facts), counts[keep])
     rough = np.where(lookup.layouts[tables] == layouts(side.profiled.profiles), TWIN * rough, rough).round(6)
 
-    order = np.flatnonzero(rough > 0)
+    # A repeat is marked down twice at most, so a pair below this can never be among the best.
+    least = 0 if close or len(rough) <= count else np.partition(rough, -count)[-count] * LOOKALIKE**2
+    order = np.flatnonzero((rough > 0) & (rough >= least))
     order = order[np.lexsort((columns[order], rows[order], lookup.ranks[tables[order]], -rough[order]))]
     is_later = _is_repeat(lookup.layouts[tables[order]]).astype(int) + _is_repeat(tables[order])
     order = order[np.argsort(-rough[order] * LOOKALIKE**is_later, kind="stable")]
