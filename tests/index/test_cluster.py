@@ -8,6 +8,7 @@ import socket
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
@@ -82,6 +83,11 @@ def test_correlations_equal_the_local_ones(client, lake, options):
     local = tk.correlate(lake, **options)
     assert len(local) > 3 and any("Skipped 05.parquet" in note for note in local.notes)
     assert told(tk.correlate(lake, **options, cluster=client)) == told(local)
+
+
+def test_last_digits_do_not_depend_on_where_a_table_is_measured(client, folder, write):
+    write("a.csv", dict(zip("abcdefghijklmnop", np.random.default_rng(0).normal(size=(16, 8000)), strict=True)))
+    assert told(tk.correlate(folder, threshold=0, cluster=client)) == told(tk.correlate(folder, threshold=0))
 
 
 def test_worker_processes_find_the_same_correlations(lake, write, monkeypatch):

@@ -10,6 +10,7 @@ from tablekin.correlation.findings import Findings, find
 from tablekin.correlation.opening import open_columns
 from tablekin.correlation.planning import position_of
 from tablekin.correlation.rows import Method
+from tablekin.correlation.threads import one_blas_thread
 from tablekin.errors import NotFoundError, ReadError, UsageError
 from tablekin.index.runner import Runner, in_tasks, processes_for, run_locally
 from tablekin.reading.sources import Source, tables_of
@@ -54,7 +55,8 @@ def _of_sources(method: Method, threshold: float, column: str | None, sources: S
                 raise raw
             found.seen |= dict.fromkeys(raw.head.columns)
             if column is None or column in raw.head.columns:
-                found.tables.append(of_table(raw, method, threshold, column))
+                with one_blas_thread():
+                    found.tables.append(of_table(raw, method, threshold, column))
             else:
                 found.lacking += 1
         except (ReadError, UsageError) as error:
