@@ -40,7 +40,7 @@ def overview(holdings: Holdings, judge: Judge, *, joins: bool | None = None) -> 
     if not inventory.sizes:
         joins, notes = False, ["There are no readable tables in the lake."]
     elif joins is None and not (joins := len(inventory.sizes) <= MOST_JOINED):
-        notes = [f"Joins were not sought among more than {MOST_JOINED:,} tables; --joins or joins=True seeks them."]
+        notes = [f"Among more than {MOST_JOINED:,} tables, joins are sought only on request (--joins or joins=True)."]
     references = tuple(joining.keys(holdings, judge)) if joins else ()
     tables = inventory.tables(references)
     return Overview(
@@ -67,7 +67,7 @@ def find(holdings: Holdings, text: str, *, k: int = 50) -> Results[Finding]:
     if not isinstance(text, str) or not 0 < len(text.strip()) <= LONGEST_TEXT:
         raise UsageError(f"Give some text to find, of 1 to {LONGEST_TEXT} characters.")
     found = finding.find(inventory_of(holdings), text.strip(), k)
-    notes = [f"Left out {counted(found.total - k, 'more table')}; a larger k shows them."] if found.total > k else []
+    notes = [f"Showing the best {k:,} of {counted(found.total, 'table')} (-k or k=)."] if found.total > k else []
     if found.is_commonplace and any(map(str.isalnum, text)):
         notes.append("Values such as small or round numbers, days and flags are too common to be looked up.")
     return Results(found.findings, Finding, of_findings, notes)

@@ -340,7 +340,7 @@ def test_the_command_writes_the_table_its_plan_and_its_sql(run, tmp_path):
 
 
 def test_the_command_takes_picks(run):
-    pick = "--pick Rent=2025/tuition.csv:housing_cost"
+    pick = "--pick 'Rent = 2025/tuition.csv: housing_cost'"
     status, printed, _ = run(f"tablekin assemble examples/lake --columns University,Rent {pick} --format csv")
     assert status == 0
     assert "2025/tuition.csv,housing_cost" in printed
@@ -352,3 +352,59 @@ def test_a_table_that_has_only_the_key_does_not_give_the_rows(folder, write):
     write("rents.csv", {"town": TOWNS, "rent": range(70, 70 + len(TOWNS))})
     steps = tk.Lake(folder).assemble(["town", "income", "rent"]).steps
     assert {step.table for step in steps} == {"income.csv", "rents.csv"}
+
+
+CODES = [f"{1001 + 37 * n:05d}" for n in range(12)]
+
+
+@pytest.mark.parametrize("is_padded", [True, False])
+def test_codes_join_with_those_that_lost_their_zeros(assemble, write, is_padded):
+    own, theirs = (CODES, list(map(int, CODES)))[:: 1 if is_padded else -1]
+    write("rents.csv", {"district_code": theirs, "monthly rent": PEOPLE, "surveyor": TOWNS, "rainfall": RAIN})
+    result = assemble(pl.DataFrame({"district code": own[2:8], "note": list("abcdef"), "monthly rent": [None] * 6}))
+    assert result.frame["district code"].to_list() == own[2:8]
+    assert result.frame["monthly rent"].to_list() == PEOPLE[2:8]
+
+
+def test_a_label_is_looked_up_through_a_repeated_key_with_gaps(assemble, write):
+    places = [None if n % 9 == 0 else n * 5 % 12 for n in range(40)]
+    codes, towns = ([None if at is None else names[at] for at in places] for names in (CODES, TOWNS))
+    orders = {"order id": [f"A{n:03d}" for n in range(40)], "district code": [code or "" for code in codes]}
+    write("orders.csv", orders | {"amount": [n * 1.37 for n in range(40)], "paid": ["yes", "no"] * 20})
+    write("towns.csv", {"district code": CODES, "town": TOWNS, "area": RAIN, "population": PEOPLE})
+    assert assemble(["order id", "district code", "town", "amount"]).frame["town"].to_list() == towns
+
+
+def test_rows_come_from_the_table_that_the_target_tells_apart(assemble, write):
+    chance = random.Random(0)
+    others = {name: [chance.random() for _ in range(60)] for name in ("latitude", "longitude", "speed", "damage")}
+    write("crashes.csv", {"town": TOWNS * 5, "unemployment rate": [chance.random() for _ in range(60)]} | others)
+    write("polls.csv", {"town": TOWNS * 3, "median household income": range(90, 3690, 100), "turnout": RAIN * 3})
+    write("census.csv", {"town": TOWNS, "median household income": PEOPLE} | {n: v[:12] for n, v in others.items()})
+    result = assemble(["town", "median income", "unemployment rate"], exclude="crashes.csv")
+    assert result.frame.rows() == [(town, income, None) for town, income in zip(TOWNS, PEOPLE, strict=True)]
+    result = assemble(["town", "median income", "unemployment rate"])
+    assert set(result.frame.select("town", "median income").rows()) == set(zip(TOWNS, PEOPLE, strict=True))
+
+
+def test_an_amount_is_looked_up_by_a_key_that_stands_for_the_rows(assemble, write):
+    write("rents.csv", {"district_code": list(map(int, CODES)), "monthly rent": PEOPLE, "rainfall": RAIN})
+    at = [1, 2, 2, 3, 4]
+    rows = {"district code": [*(CODES[n] for n in at), None], "town": TOWNS[:6], "note": list("abcdef")}
+    result = assemble(pl.DataFrame(rows | {"monthly rent": [None] * 6}))
+    assert result.frame["monthly rent"].to_list() == [*(PEOPLE[n] for n in at), None]
+
+
+def test_a_namesake_that_no_key_reaches_is_pointed_out(assemble, write):
+    write("census.csv", {"town": TOWNS, "population": PEOPLE})
+    write("rents.csv", {"district code": CODES, "monthly rent": RAIN})
+    result = assemble(["town", "population", "monthly rent"])
+    assert result[2].filled == 0
+    assert any('rents.csv has "monthly rent"' in note for note in result.notes)
+
+
+def test_a_column_that_contradicts_the_target_is_named_though_its_table_is_used(assemble, write):
+    write("census.csv", {"town": TOWNS, "population": PEOPLE, "rainfall": RAIN})
+    result = assemble(pl.DataFrame({"town": TOWNS[:4], "population": [None] * 4, "rainfall": [1.5, 2.5, None, None]}))
+    assert result.frame["population"].to_list() == PEOPLE[:4]
+    assert any("part of census.csv" in note and '"rainfall" differs' in note for note in result.notes)

@@ -46,7 +46,7 @@ def test_an_overview_has_tables_joins_stacks_and_troubles(lake):
 def test_a_large_lake_says_that_its_joins_were_not_sought(lake, monkeypatch):
     monkeypatch.setattr(exploring, "MOST_JOINED", 3)
     assert not lake.overview().references
-    assert "not sought" in lake.overview().notes[0]
+    assert "only on request" in lake.overview().notes[0]
     assert len(lake.overview(joins=True).references) == 2
 
 
@@ -82,7 +82,7 @@ def test_tables_are_found_by_name_column_or_value(lake, text, table, place):
 
 
 def test_find_says_what_it_leaves_out(lake):
-    assert "2 more tables" in lake.find("Ithaca", k=1).notes[0]
+    assert "best 1 of 3 tables" in lake.find("Ithaca", k=1).notes[0]
     assert "too common" in lake.find("7").notes[0]
     assert not lake.find(".*")
     with pytest.raises(tk.UsageError, match="some text"):

@@ -4,6 +4,7 @@ import os
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import urlencode
 
 import duckdb
@@ -12,7 +13,7 @@ import pytest
 
 import tablekin as tk
 from tablekin.views.records import plain
-from tablekin.web import jobs
+from tablekin.web import jobs, rendering
 
 TABLE = {"table": "university_rankings.csv"}
 CITIES = {"table": "city_safety.csv"}
@@ -61,6 +62,7 @@ def test_twins_give_the_library_s_answers(client, example_lake):
     assert client.get("/joins.json", **TABLE, k=3).json["joins"] == example_lake.joins(TABLE["table"], k=3).to_dicts()
     explained = example_lake.explain(("city_crime.csv", "town"), ("city_safety.csv", "City"))
     assert client.get("/why.json", **PAIR).json["explanation"] == plain(explained)
+    assert "row_type" not in plain(explained)
 
 
 def test_an_upload_is_searched_as_its_file_is(client, example_lake, examples):
@@ -247,3 +249,21 @@ def test_twenty_clients_get_one_version_or_the_other_during_a_refresh(serve, wri
         for n, answers in enumerate(pool.map(keep_asking, range(20))):
             assert all(answer in (before[n], after[n]) for answer in answers) and answers[-1] == after[n]
     assert before != after and refreshed.result().json["indexed"] == 25
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "option"),
+    [("/assemble", {"columns": "university,zzz"}, "--pick"), ("/find", {"q": "university", "k": 1}, "k=")],
+)
+def test_a_page_leaves_out_the_options_that_a_note_names(client, path, query, option):
+    (note,) = (note for note in client.get(f"{path}.json", **query).json["notes"] if option in note)
+    text = client.get(path, **query).page.text
+    assert note.partition(" (")[0] in text
+    assert option not in text
+
+
+def test_advice_that_pages_reword_is_still_given():
+    library = "".join(
+        path.read_text("utf-8") for path in Path(tk.__file__).parent.rglob("*.py") if path.parent.name != "web"
+    )
+    assert [advice for advice in rendering._ADVICE if advice not in library] == []

@@ -32,7 +32,7 @@ def _picks(picks: list[str]) -> dict[str, tuple[str, str]]:
     for pick in picks:
         if not (found := _PICK.fullmatch(pick)):
             raise tk.UsageError(f'--pick takes COLUMN=TABLE:COLUMN, such as "Fees=tuition.csv:fee", not {pick!r}.')
-        parsed[found[1]] = found[2], found[3]
+        parsed[found[1]] = found[2].strip(), found[3]
     return parsed
 
 

@@ -15,6 +15,7 @@ from tablekin.errors import UsageError
 from tablekin.reading.files import PARQUET
 from tablekin.relations.wording import counted, listed
 from tablekin.views import records
+from tablekin.views.pictures.markup import percent
 from tablekin.views.results import Results
 from tablekin.views.summary import Cell, Section
 
@@ -38,11 +39,6 @@ def table_path(path: str | os.PathLike[str], overwrite: bool) -> Path:
 def _shortened(cell: Any, full: bool) -> str:
     text = "" if cell is None else str(cell)
     return text if full or len(text) <= SHOWN_CHARACTERS else f"{text[: SHOWN_CHARACTERS - 1]}…"
-
-
-def _share(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
 def _more(count: int, noun: str) -> tuple[str, ...]:
@@ -73,7 +69,7 @@ def _origins(column: AssembledColumn, full: bool) -> Iterator[tuple[Cell, ...]]:
         for more in _more(len(giving) - len(shown), "table")
     ]
     for at, row in enumerate(rows or [("0", "", "no source")]):
-        yield (*(("", "") if at else (column.column, _share(column.coverage))), *row)
+        yield (*(("", "") if at else (column.column, percent(column.coverage))), *row)
 
 
 def of_columns(columns: Sequence[AssembledColumn], full: bool) -> list[Section]:
@@ -88,7 +84,7 @@ def _outcome(step: StepReport) -> str:
     if step.unmatched and not step.added:
         parts[0] += f", but not {listed(map(repr, step.unmatched))}"
     parts += [f"added {step.added:,}"] if step.added else []
-    parts += [f"{step.unused:,} of its own matched nothing and were not added"] if step.unused else []
+    parts += [f"left out {step.unused:,} of its own that matched nothing"] if step.unused else []
     return "; ".join(parts)
 
 

@@ -5,16 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from tablekin.discovery.joins.rows import Join, JoinPath, Reference, Status, key_name
 from tablekin.relations.wording import counted, quoted
+from tablekin.views.pictures.markup import percent
 from tablekin.views.results import Results
 from tablekin.views.summary import Section
 from tablekin.views.text import printable
 
 SHOWN_KEYS, SHOWN_REFERENCES = 40, 8
-
-
-def _percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
 
 
 def _effect(join: Join) -> str:
@@ -27,7 +23,7 @@ def _effect(join: Join) -> str:
 
 def _join_section(rank: int, join: Join) -> Section:
     about = "" if join.status is Status.EXACT else "about "
-    remarks = [f"{_effect(join)}; {about}{_percent(join.other_containment)} of its keys are used"]
+    remarks = [f"{_effect(join)}; {about}{percent(join.other_containment)} of its keys are used"]
     if join.unmatched:
         remarks.append(f"unmatched: {', '.join(quoted(value, 40) for value in join.unmatched)}")
     row = join.column, join.relation, join.other_column, "; ".join(join.steps)
@@ -43,7 +39,7 @@ def _path_section(rank: int, path: JoinPath) -> Section:
     rows = tuple((join.column, "=", f"{join.other_table}: {join.other_column}", _effect(join)) for join in path.joins)
     remarks = []
     if path.reach is not None and path.rows is not None and len(rows) > 1:
-        remarks.append(f"{_percent(path.reach)} of the first table's rows arrive, giving {counted(path.rows, 'row')}")
+        remarks.append(f"{percent(path.reach)} of the first table's rows arrive, giving {counted(path.rows, 'row')}")
     heading = " → ".join(table or "your table" for table in path.tables)
     return Section(f"{rank}. {heading}", f"{path.score:.2f}", (), rows, tuple(remarks))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_type_hints, overload
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints, overload
 
 import polars as pl
 
@@ -121,7 +121,7 @@ class Explanation:
 class ColumnExplanation(Explanation):
     """One of two columns. `values` compares them for a picture, and is no part of the plain data."""
 
-    row_type: ClassVar[type] = Explanation
+    row_type = Explanation  # with an annotation, even ClassVar, it would be among the `__dataclass_fields__`
     values: "Comparison"
 
     def to_dicts(self) -> list[dict[str, Any]]:

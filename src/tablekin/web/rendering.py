@@ -33,14 +33,11 @@ MEANINGS = {
     Relation.OVERLAP: "some cases count under both",
     Relation.INDEPENDENT: "none of these",
 }
-# The library's advice names options of the command line, which a page has as controls.
+# A note names its options in brackets, as in "(--pick or picks=)". A page has controls for them.
+_OPTIONS = re.compile(r" \(--?[a-z-]+ or [a-z_]+=\w*\)")
+# Advice that a page must give in other words. A test holds each to the note that it comes from.
 _ADVICE = {
     "the index report says why": "the Files page says why",
-    "with --pick or picks=": "under Sources",
-    "with --source or sources=": "under Sources",
-    "--add-rows adds others": "choose Rows under Sources to add others",
-    "; --joins or joins=True seeks them": "",
-    "; a larger k shows them": "",
     "; a threshold of 0 keeps them": "",
     "Build it with `tablekin index` or `lake.index()`": "Refresh the index to build it",
 }
@@ -49,7 +46,7 @@ _ADVICE = {
 def _reworded(note: str) -> str:
     for advice, on_a_page in _ADVICE.items():
         note = note.replace(advice, on_a_page)
-    return note
+    return _OPTIONS.sub("", note)
 
 
 def _breakable(name: str) -> Markup:

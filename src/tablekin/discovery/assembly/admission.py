@@ -92,12 +92,15 @@ class Admission:
             return None
         offer = offer.with_pairs(linker.proven(link, self.scout.profiled(draft), self.scout.judge))
         link = replace(linker, offer=offer).on(link.on)
+        doubts: tuple[str, ...] = ()
         if any(offer.pairs[name].is_sure and not offer.pairs[name].is_vouched for name in link.contradicted):
             if phase is Phase.STACK and self._continues_series(draft, offer):
                 return self.take(draft, offer, (), True)
-            self.scout.passed_over.setdefault(offer.table.name, _contradiction(offer, link))
+            why = _contradiction(offer, link)
+            self.scout.passed_over.setdefault(offer.table.name, why)
             if is_stack:
                 return None
+            doubts = (f"Used only part of {offer.table.name}: {why}.",)
         pairs = {name: pair for name, pair in offer.pairs.items() if self._is_kept(draft, offer, link, name, phase)}
         offer, is_whole = Offer(offer.table, pairs), len(pairs) == len(link.on)
         confirms = link.rows[0] < draft.given and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
@@ -113,7 +116,7 @@ class Admission:
         if (is_confirming and not confirms) or (not is_stack and (is_whole or not self._joins(draft, offer, link))):
             return None
         draft = replace(draft, is_confirmed=True) if confirms else draft
-        return self.take(draft, offer, link.on, is_stack) or draft
+        return self.take(replace(draft, doubts=draft.doubts + doubts), offer, link.on, is_stack) or draft
 
     def _continues_series(self, draft: Draft, offer: Offer) -> bool:
         """Files with the same headers and keys, but other values, are another month's or another place's rows."""

@@ -34,6 +34,7 @@ class Draft:
     taken: tuple[tuple[Step, Offer], ...] = ()
     ends: tuple[int, ...] = ()  # the number of rows after each step
     is_confirmed: bool = False  # some source holds the target's own rows
+    doubts: tuple[str, ...] = ()  # why a table that was taken gave only some of its columns
     _hashes: dict[str, Array] = field(default_factory=dict)
 
     @property
@@ -65,7 +66,8 @@ class Draft:
         return self._hashes[name]
 
     def has_source(self, name: str) -> bool:
-        return any(name in step.columns for step, _ in self.taken)
+        """A source whose values were all disputed is none."""
+        return self.columns[name].count() > 0 and any(name in step.columns for step, _ in self.taken)
 
     def coverage(self, name: str) -> float:
         return self.columns[name].count() / max(self.height, 1)

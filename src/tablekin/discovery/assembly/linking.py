@@ -112,14 +112,14 @@ class Linker:
         keys, their_keys = _count_distinct(own), _count_distinct(theirs)
         share = _count_distinct(own[rows]) / max(min(keys, their_keys), 1)
         role = max(role_of(self.offer.pairs[name]) for name in names)
-        is_one_to_one = keys >= UNIQUE_SHARE * np.count_nonzero(own)
+        is_one_to_one = keys >= UNIQUE_SHARE * int(np.count_nonzero(own))
         return Link(tuple(names), rows, partners, checks, share, role, their_keys == len(theirs), is_one_to_one)
 
     def differences(self, link: Link, rows: int) -> int:
         """How many cells of the result's first rows have another value in the table."""
         own_rows, partners = link.rows[link.rows < rows], link.partners[link.rows < rows]
         cells = ((self.own(name)[own_rows], self._theirs(name)[partners]) for name in self.offer.pairs)
-        return sum(np.count_nonzero((own != 0) & (theirs != 0) & (own != theirs)) for own, theirs in cells)
+        return sum(int(np.count_nonzero((own != 0) & (theirs != 0) & (own != theirs))) for own, theirs in cells)
 
     def _completed(self, link: Link) -> Link:
         """A key that is unique in one year's file is not the key of all years: add the labels that tell rows apart."""

@@ -38,7 +38,7 @@ def row_keys(parts: Iterable[pl.Series]) -> pl.Series:
 
 
 def spelled_key(columns: Columns, on: Iterable[str], row: int) -> str:
-    return ", ".join(str(columns[name][row]) for name in on)
+    return ", ".join("(missing)" if (cell := columns[name][row]) is None else str(cell) for name in on)
 
 
 def _offers(own_keys: pl.Series, keys: pl.Series, fills: list[pl.Series]) -> pl.DataFrame:

@@ -100,6 +100,6 @@ def namesakes(target: ProfiledTable, table: ProfiledTable) -> dict[Column, tuple
     for left, right, likeness in sorted(
         options, key=lambda o: (_ORDER.index(o[2]), abs(len(o[0].name) - len(o[1].name)))
     ):
-        if left not in found and free.pop(right.name, None):
+        if left not in found and free.pop(right.name, None) is not None:
             found[left] = right, likeness
     return found

@@ -13,7 +13,7 @@ from tablekin.discovery.steering import steer
 from tablekin.language import glossary, phrases
 from tablekin.reading.table import Kind
 from tablekin.relations.algebra import EQUIVALENT, NARROWER, Relation
-from tablekin.relations.columns import Column, ProfiledTable
+from tablekin.relations.columns import SUBJECT_UNIQUENESS, Column, ProfiledTable
 from tablekin.relations.context import compare_tables
 from tablekin.relations.findings import find_names
 from tablekin.relations.judge import Judge
@@ -25,7 +25,11 @@ VOUCHED, NAMESAKE, RESPELLED, SYNONYM, LIKELY, SPECIAL = 1.1, 1.0, 0.9, 0.85, 0.
 FRAGMENT_SHARE, PURE_SHARE, FRAGMENT_COLUMNS = 0.7, 0.85, 2
 _NAME_STRENGTHS = {Likeness.SAME: NAMESAKE, Likeness.RESPELLED: RESPELLED, Likeness.WITHIN: SYNONYM}
 COMMONPLACE_WEIGHT = 0.3
+# Fewer values may all differ by chance.
+TELLING_ROWS = 20
 FILLING = (EQUIVALENT, NARROWER)
+_ZEROS = "one column has the codes without their leading zeros"
+_LOOKED_UP = "its table describes what another of the target's columns names"
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,9 +110,32 @@ def _strength(left: Column, right: Column, relation: Relation, judge: Judge) -> 
     return SYNONYM if names and names.relation is EQUIVALENT else LIKELY
 
 
+def _is_dependent(column: Column) -> bool:
+    """Whether its name is only a word such as `rank`, which its table completes."""
+    return phrases.parse(column.name).keys <= glossary.DEPENDENT
+
+
 def _is_bare(left: Column, right: Column) -> bool:
-    """Whether a column's name is only a word such as `rank`, which its table completes, and not the target's own."""
-    return left.name.casefold() != right.name.casefold() and phrases.parse(right.name).keys <= glossary.DEPENDENT
+    return left.name.casefold() != right.name.casefold() and _is_dependent(right)
+
+
+def _lost_zeros(left: Column, right: Column) -> bool:
+    """Whether one holds codes such as `01001`, and the other what a spreadsheet leaves of them."""
+    codes, numbers = (left, right) if left.kind is Kind.CODE else (right, left)
+    if codes.kind is not Kind.CODE or numbers.kind is not Kind.NUMBER or not numbers.density or _is_dependent(right):
+        return False
+    low, high = numbers.quantiles[[0, -1]]
+    return all(map(str.isdecimal, codes.samples)) and any(low <= float(code) <= high for code in codes.samples)
+
+
+def _carries_over(key: Column, source: Column) -> bool:
+    """Whether what a table says of the target's `key` holds for the target's rows.
+
+    An order's town is that of its district. But a town's population is not that of its state, so an amount needs a key
+    that stands for the rows.
+    """
+    is_telling = key.position == 0 or key.present >= TELLING_ROWS
+    return source.kind in (Kind.TEXT, Kind.CODE) or (is_telling and key.distinct >= SUBJECT_UNIQUENESS * key.present)
 
 
 def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer:
@@ -121,7 +148,7 @@ def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer
     claimed = {
         right for left, (right, likeness) in named.items() if likeness is Likeness.SAME and not _is_bare(left, right)
     }
-    options, doubted = [], []
+    options, doubted, wanted = [], [], []
     for left, similar in zip(target.columns, similarity, strict=True):
         namesake, likeness = named.get(left, (None, Likeness.WITHIN))
         best = [table.columns[at] for at in np.argsort(-similar, kind="stable")[:TRIED_PARTNERS].tolist()]
@@ -145,9 +172,16 @@ def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer
                 has_claim = found.is_implied and relation is EQUIVALENT and any(right is r for r, _ in named.values())
                 strength = max(min(strength, LIKELY) if is_doubtful else strength, NAMESAKE * has_claim)
                 options.append((float(similar[at]) + has_claim, Pair(left, right, relation, found.steps, strength)))
+            elif by_name > SYNONYM and not is_corrected:
+                if _lost_zeros(left, right):
+                    options.append((0.0, Pair(left, right, EQUIVALENT, (likeness.value, _ZEROS), by_name)))
+                elif not left.present and not _is_dependent(right):
+                    wanted.append(Pair(left, right, EQUIVALENT, (likeness.value, _LOOKED_UP), LIKELY))
             is_clash = likeness is not Likeness.SAME and compare_values(left, right).verdict is Verdict.CLASH
             if by_name and not (is_corrected or is_clash or is_doubtful):
                 doubted.append(Pair(left, right, EQUIVALENT, (likeness.value,), by_name))
+    if key := next((p.target for _, p in options if p.source is table.subject_column and p.is_sure), None):
+        options += [(0.0, pair) for pair in wanted if _carries_over(key, pair.source)]
     return Offer(table, _as_fragment(table, options, doubted) or _one_to_one(options))
 
 

@@ -1,11 +1,13 @@
 """Choose the sources: first those that add rows, then those that fill in the rest, the best evidence first."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tablekin.discovery.assembly.admission import Admission, Phase
 from tablekin.discovery.assembly.drafts import Draft
-from tablekin.discovery.assembly.pairing import RESPELLED, Offer
+from tablekin.discovery.assembly.linking import Role, role_of
+from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, RESPELLED, Offer
 from tablekin.discovery.assembly.scouting import Scout, Wishes
 from tablekin.relations.wording import quoted
 
@@ -13,6 +15,8 @@ SHORTLIST, LONGEST_SHORTLIST, ROUNDS = 16, 1024, 4
 TRIED_SEEDS, GOOD_ENOUGH, FIRST_COLUMN_BONUS = 5, 0.97, 0.1
 # What a result loses for sources with other columns, and keeps if it has stray rows or starts from such a source.
 IMPURITY, WITH_STRAYS, IMPURE_START = 0.3, 0.8, 0.95
+# What it keeps if its first source has so many rows for each of the target's keys that they are about something else.
+FINER_START, FINER_ROWS = 0.75, 2
 
 
 @dataclass(eq=False)
@@ -53,15 +57,17 @@ class Planner:
         return draft
 
     def _seeds(self, start: Draft) -> Iterable[Draft]:
-        offers, tried = self.scout.offers(start, True, SHORTLIST), list[set[str]]()
+        offers, tried = self.scout.offers(start, True, SHORTLIST), list[tuple[set[str], bool]]()
         # A table that has only the key says nothing about which rows are wanted.
         for offer in sorted(offers, key=lambda offer: len(self.scout.best_pairs(offer)) < 2):
             pairs = {
                 name: pair for name, pair in self.scout.best_pairs(offer).items() if self.wishes.may_fill(name, offer)
             }
-            if pairs and set(pairs) not in tried and len(tried) < TRIED_SEEDS and self.scout.open(offer):
-                tried.append(set(pairs))
-                if seed := Admission(self.scout, self.wishes).take(start, Offer(offer.table, pairs), (), True):
+            best = Offer(offer.table, pairs)
+            kind = set(pairs), _is_finer(best)
+            if pairs and kind not in tried and len(tried) < TRIED_SEEDS and self.scout.open(offer):
+                tried.append(kind)
+                if seed := Admission(self.scout, self.wishes).take(start, best, (), True):
                     yield seed
 
     def _grown(self, draft: Draft, admission: Admission) -> Draft:
@@ -89,6 +95,12 @@ class Planner:
         return phase is Phase.JOIN or bool(draft.gaps)
 
 
+def _is_finer(offer: Offer) -> bool:
+    """Whether only columns that the target lacks tell its rows apart, as in a table of arrests that has a state."""
+    keys = [pair.source.distinct for pair in offer.pairs.values() if role_of(pair) is Role.LABEL]
+    return bool(keys) and offer.own_share < FRAGMENT_SHARE and FINER_ROWS * math.prod(keys) < offer.table.rows
+
+
 def _is_clean(draft: Draft) -> bool:
     return bool(draft.taken) and draft.taken[0][1].is_pure and not draft.strays()
 
@@ -112,4 +124,5 @@ def _merit(draft: Draft) -> float:
     # A table's own gaps are no fault, so a column counts for the rows that its sources reach.
     filled = sum(strength * draft.coverage(name) ** 0.25 for name, strength in strengths.items()) / len(strengths)
     filled *= WITH_STRAYS if draft.strays() else 1 if _is_clean(draft) else IMPURE_START
+    filled *= FINER_START if draft.taken and _is_finer(draft.taken[0][1]) else 1
     return filled + FIRST_COLUMN_BONUS * _leads(draft)

@@ -58,18 +58,26 @@ def _address(holdings: Holdings, target: Any, profiled: ProfiledTable) -> str | 
 
 def _notes(planner: Planner, draft: Draft) -> Iterable[str]:
     for name in planner.wishes.sources or ():
+        why = "it has no new rows or values that could be matched with the target's"
         planner.scout.passed_over.setdefault(
-            name, "it has no new rows or values that could be matched with the target's"
+            name, "it is the target, or is excluded" if name in planner.wishes.excluded else why
         )
     left_out = [(name, why) for name, why in planner.scout.passed_over.items() if name not in draft.used]
     shown = len(left_out) if planner.wishes.sources else NOTED_TABLES
     yield from (f"Left out {name}: {why}." for name, why in left_out[:shown])
     if len(left_out) > shown:
         yield f"Left out {counted(len(left_out) - shown, 'more table')} for such reasons."
+    yield from draft.doubts
     if empty := [name for name in draft.columns if not draft.coverage(name)]:
-        yield f"Found no source for {listed(map(quoted, empty))}. Pick one with --pick or picks=."
+        yield f"Found no source for {listed(map(quoted, empty))}. Pick one (--pick or picks=)."
+    for column in filter(None, (planner.scout.namesake_of(draft.target, name) for name in empty[:NOTED_TABLES])):
+        if column.table.name not in {*planner.scout.passed_over, *draft.used}:
+            yield (
+                f"{column.table.name} has {quoted(column.name)}, but it seems to be about other things, "
+                "or the target lacks a key to join it on."
+            )
     if planner.is_cut_short:
-        yield f"Only the best {LONGEST_SHORTLIST:,} tables were tried. Name others with --source or sources=."
+        yield f"Only the best {LONGEST_SHORTLIST:,} tables were tried. Name others as sources (--source or sources=)."
 
 
 def planned(
@@ -112,7 +120,10 @@ def planned(
     plan = Plan(tuple(own.styles), tuple(step for step, _ in draft.taken), address, bool(own.height), reasons)
     notes = list(_notes(planner, draft))
     if is_question:
-        notes.append("The target has an empty column, so only its own rows were filled; --add-rows adds others.")
+        notes.append(
+            "The target has an empty column, so only its own rows were filled. "
+            "You can ask for the sources' rows too (--add-rows or add_rows=True)."
+        )
     return Recipe(plan, own if own.height else None, {name: planner.scout.tables[name] for name in draft.used}), notes
 
 

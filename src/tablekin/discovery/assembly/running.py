@@ -74,9 +74,9 @@ def _conflicts(
     for step, name, found in clashes:
         for row, low, high in found.head(room).iter_rows():
             kept = columns[name][row]
-            source = (None, None) if kept is None else (str(kept), tables[owners[name][row]])
+            text, owner = (None, None) if kept is None else (str(kept), tables[owners[name][row]])
             offered = tuple(dict.fromkeys((str(low), str(high))))
-            yield Conflict(row, spelled_key(columns, step.on, row), name, *source, offered, step.table)
+            yield Conflict(row, spelled_key(columns, step.on, row), name, text, owner, offered, step.table)
         room = max(room - found.height, 0)
 
 

@@ -7,12 +7,13 @@ from functools import cache, partial
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.ingredients import Ingredient, ingredient
 from tablekin.discovery.assembly.linking import Hashed, hashed
+from tablekin.discovery.assembly.namesakes import Likeness, namesakes
 from tablekin.discovery.assembly.pairing import VOUCHED, Offer, Pair, judged, offer_of
 from tablekin.discovery.assembly.shortlists import likely_sources
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import ReadError
 from tablekin.index.ragged import Array
-from tablekin.relations.columns import ProfiledTable
+from tablekin.relations.columns import Column, ProfiledTable
 from tablekin.relations.judge import Judge
 
 SEARCHED_LABELS = 3
@@ -109,6 +110,11 @@ class Scout:
                 offer.table.name,
             ),
         )
+
+    def namesake_of(self, target: ProfiledTable, name: str) -> Column | None:
+        """The first column of that name among the tables that were looked at."""
+        found = (namesakes(target, table).get(target.column(name)) for table in self._profiles.values())
+        return next((column for column, likeness in filter(None, found) if likeness is Likeness.SAME), None)
 
     def open(self, offer: Offer) -> bool:
         name = offer.table.name
