@@ -408,3 +408,15 @@ def test_a_column_that_contradicts_the_target_is_named_though_its_table_is_used(
     result = assemble(pl.DataFrame({"town": TOWNS[:4], "population": [None] * 4, "rainfall": [1.5, 2.5, None, None]}))
     assert result.frame["population"].to_list() == PEOPLE[:4]
     assert any("part of census.csv" in note and '"rainfall" differs' in note for note in result.notes)
+
+
+@pytest.mark.parametrize("name", ["^a.*$", "*"])
+@pytest.mark.parametrize("given", [0, 4])
+def test_a_name_that_looks_like_a_pattern_is_a_name(assemble, write, tmp_path, name, given):
+    write("census.csv", {"town": TOWNS, name: CODES, "population": PEOPLE})
+    write("weather.csv", {"town": TOWNS, name: CODES, "rainfall": RAIN})
+    whole = {"town": TOWNS, name: CODES, "population": PEOPLE, "rainfall": RAIN}
+    result = assemble(pl.DataFrame(whole).head(given) if given else list(whole))
+    assert result.frame.rows() == list(zip(*whole.values(), strict=True))
+    result.write(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[:2] == [",".join(whole), "Ashford,01001,71003,610.25"]

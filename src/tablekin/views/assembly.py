@@ -173,9 +173,9 @@ class Assembly(Results[AssembledColumn]):
 
     @cached_property
     def _guarded(self) -> tuple[pl.DataFrame, int]:
-        """The table with its formulas made harmless, and how many cells and headers that changed."""
+        """The table's cells with their formulas made harmless, and how many cells and headers that changed."""
         columns, changed = [], sum(records.csv_cell(name) != name for name in self.frame.columns)
-        for column in self.frame:
+        for column in (own.alias(str(at)) for at, own in enumerate(self.frame)):
             if column.dtype == pl.String:
                 rows = column.str.contains(r"^[\s\x1c-\x1f]*[=+\-@\t\r]").arg_true()
                 harmless = pl.Series(list(map(records.csv_cell, column.gather(rows))), dtype=pl.String)

@@ -45,8 +45,12 @@ class Ingredient:
         style = self.styles[name]
         return _TEXT if dtype == pl.String and style.dtype != pl.String else style
 
+    def cells(self, name: str) -> pl.Series:
+        """As written. The column loses its name, since polars takes one such as `^a$` for a pattern."""
+        return self.raw.head.get_column(name).alias("cells")
+
     def values(self, name: str, dtype: pl.DataType | None = None) -> pl.Series:
-        column, dtype = self.raw.head.get_column(name), dtype or self.styles[name].dtype
+        column, dtype = self.cells(name), dtype or self.styles[name].dtype
         if (name, dtype) not in self._values:
             if column.dtype == pl.String:
                 column = parse(column.str.strip_chars(), self.style(name, dtype).spelling)

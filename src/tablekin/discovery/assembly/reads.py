@@ -86,7 +86,9 @@ def _delimited(table: Ingredient, path: exp.Expr, data: bytes) -> exp.Expr:
     skipped = layout.header_row - 1 + layout.header_rows if layout.header_row else 0
     grid = _body(data, table, layout.separator, skipped).fill_null("")
     rows = grid.filter(pl.any_horizontal(pl.all() != ""))
-    if not all(own.fill_null("").equals(plain) for own, plain in zip(cells, rows.head(cells.height), strict=False)):
+    if not all(
+        own.alias("").fill_null("").equals(plain) for own, plain in zip(cells, rows.head(cells.height), strict=False)
+    ):
         raise BeyondDuckDBError("rows or columns within it were left out or mended")
     if grid.select(pl.sum_horizontal(pl.all().str.len_bytes()).max() > LONGEST_RECORD).item():
         raise BeyondDuckDBError("its rows are too long")
@@ -158,7 +160,7 @@ def _readings(cells: pl.Series, cell: exp.Expr, spelling: Spelling) -> Iterator[
 
 def value_of(table: Ingredient, name: str, cell: exp.Expr, dtype: pl.DataType) -> exp.Expr:
     """A column's values as `dtype`, from its `cell` as DuckDB reads it."""
-    written = table.raw.head.get_column(name)
+    written = table.cells(name)
     if written.dtype != pl.String:
         if written.dtype != dtype and not (written.dtype.is_numeric() and dtype.is_numeric()):
             raise BeyondDuckDBError(f"its column {name!r} changes its type")

@@ -94,7 +94,7 @@ def _notes(recipe: Recipe, dtypes: Mapping[str, pl.DataType], conflicts: int) ->
 
 def run(recipe: Recipe) -> Built:
     parts, dtypes = recipe.parts(), recipe.dtypes()
-    columns: Columns = {name: pl.Series(name, [], dtype) for name, dtype in dtypes.items()}
+    columns: Columns = {name: pl.Series(dtype=dtype) for name, dtype in dtypes.items()}
     owners = {name: np.empty(0, np.int32) for name in columns}
     reports, clashes = [], []
     for number, (table, step) in enumerate(parts):
