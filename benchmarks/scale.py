@@ -3,10 +3,12 @@
 import argparse
 import json
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
+import psutil
 from common import cpu_seconds, report
 from index_speed import run
 from scale_lakes import JOINS, PLANTED_EVERY, SIZES, STACKS, WIDE, grow, lake_folder, table_name
@@ -80,6 +82,14 @@ def ask(root: Path, size: int) -> None:
         report(
             f"{what} in {size:,}", f"median {median(times):.1f} ms", f"mean {mean(times):.1f}, most {max(times):.0f}"
         )
+    memory = psutil.Process().memory_info()
+    report(
+        f"memory after them all in {size:,}", f"{(memory.rss - memory.shared) / 2**20:.0f} MB", "without mapped files"
+    )
+
+
+def commands(root: Path, size: int) -> None:
+    """Memory is the peak resident size, which counts the pages of the index that were mapped in."""
     for name, label, number in (("search", "", 0), ("joins", "", 0), ("search", ", 1,000 columns", WIDE)):
         cpu, _, memory = command(root, size, name, table_name(root, size, number), "--no-refresh")
         report(f"whole {name} command in {size:,}{label}", f"{cpu:.2f} s, {memory:.0f} MB", "")
@@ -105,7 +115,7 @@ def keys(root: Path, size: int) -> None:
     report(f"whole keys command in {size:,}", f"{cpu:.1f} s, {memory:.0f} MB", "")
 
 
-STEPS = {"build": build, "ask": ask, "recall": recall, "refresh": refresh, "keys": keys}
+STEPS = {"build": build, "ask": ask, "commands": commands, "recall": recall, "refresh": refresh, "keys": keys}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -117,4 +127,6 @@ if __name__ == "__main__":
     for size in given.sizes:
         grow(given.data / "corpus", given.work, size)
         for step in given.steps:
-            STEPS[step](given.work, size)
+            # A process of its own, since a command inherits the peak memory of the process that starts it.
+            with ProcessPoolExecutor(1, max_tasks_per_child=1) as process:
+                process.submit(STEPS[step], given.work, size).result()

@@ -129,3 +129,9 @@ def test_damage_is_not_copied_into_a_new_segment(folder, write, monkeypatch):
         (folder / f"{name}.csv").unlink()
     with pytest.raises(tk.StoreError, match="damaged"):
         lake.index()
+
+
+def test_comparing_columns_in_blocks_changes_no_answer(worn, monkeypatch):
+    expected = worn.search("t00.csv")
+    monkeypatch.setattr(search, "PAIRS_AT_ONCE", 20)
+    assert worn.search("t00.csv") == expected

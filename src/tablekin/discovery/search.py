@@ -23,7 +23,7 @@ SPARE_CANDIDATES, SPARE_EXPLAINED = 50, 3
 # A large lake has more near misses, so this share of it is scored, up to a limit.
 SPARE_SHARE, MOST_SPARE = 0.025, 400
 # Memory grows with the pairs of columns, so fewer tables are scored where they are very wide.
-COLUMN_PAIRS = 5_000_000
+COLUMN_PAIRS, PAIRS_AT_ONCE = 5_000_000, 1_000_000
 # The part of a score that is earned by columns shown to fill the target's. Resemblance is the rest.
 FILLING_SHARE = 0.15
 # A table that only resembles the target keeps this much of its score.
@@ -126,12 +126,16 @@ def _column_weights(target: ProfiledTable) -> Array:
 
 
 def weigh(target: ProfiledTable, candidates: Profiles, rarity: Rarity, judge: Judge) -> Weighed:
-    wanted = target.profiles.columns
-    evidence = gather_evidence(wanted, candidates.columns, rarity)
-    similarity = combine(evidence, wanted, candidates.columns)
+    wanted, width = target.profiles.columns, len(candidates.owners)
+    similarity, containment = np.empty((2, len(target.columns), width), np.float32)
+    for start in range(0, width, step := PAIRS_AT_ONCE // len(target.columns) + 1):
+        others = candidates.columns.between(start, start + step)
+        evidence = gather_evidence(wanted, others, rarity)
+        similarity[:, start : start + step] = combine(evidence, wanted, others)
+        containment[:, start : start + step] = evidence.containment
     steer(similarity, target, candidates, candidates.tables.names.texts(), judge.corrections)
     scores = score_tables(target.profiles, candidates, similarity, _column_weights(target), rarity).round(4)
-    return Weighed(candidates, similarity, evidence.containment, scores)
+    return Weighed(candidates, similarity, containment, scores)
 
 
 def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excluded: int | None = None) -> Found:

@@ -43,7 +43,7 @@ class Snapshot:
 
     @cached_property
     def _vector_lengths(self) -> Array:
-        return np.sqrt(np.concatenate([np.einsum("ij,ij->i", block, block) for block in self._vector_blocks()]))
+        return np.concatenate([np.linalg.norm(block, axis=1) for block in self._vector_blocks()])
 
     def cosines(self, vector: Array) -> Array:
         """Of each table's vector with one that is also in bytes. Their products are exact, in whatever order."""

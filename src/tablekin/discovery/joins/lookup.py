@@ -71,12 +71,13 @@ class Lookup:
 
     def gather(self, columns: Array, facts: Callable[[Columns, Array], Array]) -> Array:
         """The `facts` of some columns, of which there is at least one. They are given a segment and rows of it."""
-        segments = self._starts.searchsorted(columns, "right") - 1
-        places = {
-            int(segment): np.flatnonzero(segments == segment) for segment in np.flatnonzero(np.bincount(segments))
-        }
-        parts = [facts(self._segments[s][0].columns, columns[at] - self._starts[s]) for s, at in places.items()]
-        return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(list(places.values())), kind="stable")])
+        distinct, places = np.unique(columns, return_inverse=True)
+        groups = zip(
+            self.segments(), np.split(distinct, distinct.searchsorted(self._starts[1:-1])), self._starts, strict=False
+        )
+        return np.asarray(
+            np.concatenate([facts(part, rows - start) for part, rows, start in groups if len(rows)])[places]
+        )
 
     @cached_property
     def layouts(self) -> Array:

@@ -92,7 +92,7 @@ def _sightings(lookup: Lookup, probes: Sequence[_Probe], close: Sequence[int]) -
             found.append((row * width + lookup.commonplace_texts.find(probe.commonplace)[1].astype(np.intp)) * 4)
         if column.role is Role.LABEL and not probe.hidden:
             continue
-        if named := [table for word in title_words(column.name) for table in lookup.titled.get(word, ())]:
+        if named := [table for word in sorted(title_words(column.name)) for table in lookup.titled.get(word, ())]:
             found.append((row * width + _leading(lookup, named[:TITLED_TABLES], 2)) * 4 + 2)
         if close:
             found.append((row * width + nearby[bool(column.ownership or column.role is Role.IDENTIFIER)]) * 4 + 3)
