@@ -15,6 +15,7 @@ from scale_lakes import JOINS, PLANTED_EVERY, SIZES, STACKS, WIDE, grow, lake_fo
 from scale_recall import exhaustive
 
 import tablekin as tk
+from tablekin.reading.table import Kind
 
 RUNS = 5
 # Tables of the smallest lake, and so of all. Those with planted relatives come first.
@@ -101,13 +102,19 @@ def recall(root: Path, size: int) -> None:
     best = exhaustive(lake._current().snapshot, names)
     share = sum(len(hits.intersection(top)) for hits, top in zip(found, best, strict=True)) / sum(map(len, best))
     report(f"top ten of exhaustive scoring in {size:,}", f"{share:.1%}", f"{len(names)} targets")
-    planted = range(0, SIZES[0], PLANTED_EVERY)
-    stacks = [table_name(root, size, number + STACKS) for number in planted]
-    joins = [table_name(root, size, number + JOINS) for number in planted]
+    stacks = [table_name(root, size, number + STACKS) for number in range(0, SIZES[0], PLANTED_EVERY)]
     stacked, possible = (sum(stack in top for stack, top in zip(stacks, tops, strict=False)) for tops in (found, best))
-    report(f"planted stacks in the top ten of {size:,}", f"{stacked} of {len(planted)}", f"exhaustive {possible}")
-    joined = sum(join in {j.other_table for j in lake.joins(name)} for join, name in zip(joins, names, strict=False))
-    report(f"planted joins in the top ten of {size:,}", f"{joined} of {len(planted)}", "")
+    report(f"planted stacks in the top ten of {size:,}", f"{stacked} of {len(stacks)}", f"exhaustive {possible}")
+
+
+def joins(root: Path, size: int) -> None:
+    """Only pairs planted on text or a code count: the rest share row numbers or amounts, which are not keys."""
+    lake, found = lake_of(root, size), []
+    for number in range(0, min(size, SIZES[1]), PLANTED_EVERY):
+        name, partner = (table_name(root, size, number + role) for role in (0, JOINS))
+        if lake._current().profile(partner)[0].columns[0].kind in (Kind.TEXT, Kind.CODE):
+            found.append(partner in {join.other_table for join in lake.joins(name)})
+    report(f"planted joins in the top ten of {size:,}", f"{sum(found)} of {len(found)}", "")
 
 
 def keys(root: Path, size: int) -> None:
@@ -115,7 +122,15 @@ def keys(root: Path, size: int) -> None:
     report(f"whole keys command in {size:,}", f"{cpu:.1f} s, {memory:.0f} MB", "")
 
 
-STEPS = {"build": build, "ask": ask, "commands": commands, "recall": recall, "refresh": refresh, "keys": keys}
+STEPS = {
+    "build": build,
+    "ask": ask,
+    "commands": commands,
+    "recall": recall,
+    "joins": joins,
+    "refresh": refresh,
+    "keys": keys,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary, proxy
 
@@ -25,6 +25,7 @@ from tablekin.relations.corrections import Corrections
 KEPT_TABLES = 4096
 # A folder of up to this many tables is taken for one database or one release.
 CLOSE_FOLDER = 60
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _TITLE_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 
@@ -120,9 +121,10 @@ class Lookup:
     @cached_property
     def titled(self) -> Mapping[str, list[int]]:
         """The tables with each word in a short title."""
-        titled = defaultdict(list)
+        titled, words_of = defaultdict(list), cache(lambda name: title_words(own_title(name)))
         for name, table in sorted(self.snapshot.numbers.items()):
-            words = title_words(own_title(name))
+            # A large lake's files often differ only in a folder, a date or a number, so each pattern is read once.
+            words = words_of((name if "#" in name else name.rpartition("/")[2]).translate(_ZEROS))
             for word in words if len(words) <= 3 else ():
                 titled[word].append(table)
         return titled
