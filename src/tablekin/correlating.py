@@ -6,13 +6,12 @@ import time
 from collections.abc import Collection
 from functools import cache, partial
 from numbers import Integral, Real
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from tablekin.correlation.lakes import of_lake, of_table
 from tablekin.correlation.opening import open_table
 from tablekin.correlation.rows import Method
-from tablekin.errors import NotFoundError, UsageError
+from tablekin.errors import NotFoundError, UsageError, require_share
 from tablekin.index.cluster import Cluster, runner_for
 from tablekin.index.runner import Runner
 from tablekin.reading import places
@@ -67,13 +66,11 @@ def correlate(
     started = time.monotonic()
     if not isinstance(method, str) or method not in list(Method):
         raise UsageError(f"method must be one of {', '.join(Method)}, not {method!r}.")
-    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
-        raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
     if not isinstance(column, str | None):
         raise UsageError(f"column must be a column's name, not {column!r}.")
     _check_limits(budget, max_pairs, model, cluster)
     runner = data._runner if cluster is None and isinstance(data, _Lake) else runner_for(cluster)
-    chosen, threshold = Method(method), float(threshold)
+    chosen, threshold = Method(method), require_share("threshold", threshold)
     options = checked_options({"encoding": encoding})
     if budget is not None or max_pairs is not None:
         from tablekin.correlation.budget.clock import Clock
@@ -113,7 +110,7 @@ def _check_limits(budget: object, max_pairs: object, model: object, cluster: obj
 def _predictor(model: str | os.PathLike[str] | None) -> "Predictor":
     from tablekin.learning.predictors import load_predictor
 
-    return load_predictor(None if model is None else Path(model))
+    return load_predictor(model)
 
 
 def _within(job: "Job", data: Any, options: Options, model: object) -> Correlations:

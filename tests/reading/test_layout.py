@@ -1,4 +1,7 @@
+import polars as pl
 import pytest
+
+import tablekin as tk
 
 BODY = "Ash,10,1.5\nBeech,20,2.5\nCedar,40,4.0\n"
 ROWS = [("Ash", 10, 1.5), ("Beech", 20, 2.5), ("Cedar", 40, 4.0)]
@@ -154,3 +157,22 @@ def test_numbers_lined_up_with_spaces(read_text):
 
 def test_codes_that_a_spreadsheet_would_spoil(read_text):
     assert read_text('zip,phone\n="00123",+447700900123\n').frame.rows() == [("00123", "+447700900123")]
+
+
+def test_a_comma_in_the_title_does_not_make_decimal_commas_separators(tmp_path):
+    rows = "".join(f"0100{n};Town {n};10{n},5\n" for n in range(8))
+    (tmp_path / "t.csv").write_text(f"Towns of the region, 2024\n\ncode;town;area\n{rows}")
+    frame = tk.read(tmp_path / "t.csv").frame
+    assert (frame.columns, frame.row(1)) == (["code", "town", "area"], ("01001", "Town 1", 101.5))
+
+
+def test_a_whole_total_of_decimal_commas_is_left_out(tmp_path):
+    (tmp_path / "t.csv").write_text("Ort;Betrag\nAue;10,5\nBonn;20,25\nCelle;30,25\nDorf;4,0\nSumme;65\n")
+    assert tk.read(tmp_path / "t.csv").frame["Betrag"].to_list() == [10.5, 20.25, 30.25, 4.0]
+
+
+def test_a_name_that_looks_like_a_pattern_is_a_name(tmp_path):
+    frame = pl.DataFrame({"^P.*$": range(12), "^a.*$": list("xyz") * 4, "^b$": [n * 1.5 for n in range(12)]})
+    frame.write_parquet(tmp_path / "t.parquet")
+    assert tk.read(tmp_path / "t.parquet").frame.rows() == frame.rows()
+    assert [(row.left, row.right) for row in tk.correlate(frame)] == [("^P.*$", "^b$")]

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from scipy.stats import ks_2samp
 
+import tablekin as tk
 from tablekin.relations.columns import profile_input
 from tablekin.relations.values import ks_statistic, overlap
 
@@ -73,3 +74,11 @@ def test_overlap_matches_set_intersection(size, tolerance):
     found = overlap(left, right)
     assert found.shared == pytest.approx(size // 2, rel=tolerance)
     assert found.is_exact == (tolerance == 0)
+
+
+def test_codes_that_lost_their_leading_zeros_are_still_equivalent(folder, write):
+    codes = range(1001, 1400, 13)
+    write("towns.csv", {"district code": [f"{code:05}" for code in codes]})
+    write("orders.csv", {"district_code": list(codes)})
+    found = tk.Lake(folder).explain(("towns.csv", "district code"), ("orders.csv", "district_code"))
+    assert found.relation == "equivalent"

@@ -108,9 +108,6 @@ class Columns:
         self._coded[at] = self.keep(codes), self.keep(counts)
         return self._coded[at]
 
-    def is_coded(self, at: int) -> bool:
-        return at in self._coded
-
     def is_complete(self, at: int) -> bool:
         """Whether every row is sure to have a value."""
         if at in self._coded:

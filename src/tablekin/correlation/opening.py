@@ -127,7 +127,8 @@ def _converted(piece: pl.DataFrame, styles: dict[str, Style]) -> list[pl.Series]
     except pl.exceptions.InvalidOperationError as error:
         raise ReadError(f"A column's values cannot be read ({str(error).splitlines()[0]}).") from error
     parsed = times | {c.name: c.cast(pl.Float64) if styles[c.name].kind is Kind.EMPTY else c for c in converted}
-    return [parsed.get(column.name, column) for column in piece.get_columns()]
+    # They are known by position from here on, and polars takes a name such as `^a.*$` for a pattern.
+    return [parsed.get(column.name, column).alias(str(at)) for at, column in enumerate(piece.get_columns())]
 
 
 def _spilled(raw: RawTable, styles: dict[str, Style], spill: Spill) -> tuple[Callable[[int], pl.Series], int]:

@@ -111,7 +111,7 @@ def _with_codes(table: Table) -> Table:
 def _of_table(table: Table, left: str, right: str, notes: tuple[str, ...]) -> PairValues:
     frame = table.frame.drop_nulls()
     for name in [column.name for column in frame if column.dtype.is_float()]:
-        frame = frame.filter(frame[name].is_finite())
+        frame = frame.filter(np.isfinite(frame[name].to_numpy()))
     if frame.is_empty():
         return PairValues(Variable(left, table.kinds[left]), Variable(right, table.kinds[right]), 0, notes=notes)
     if gaps := table.frame.height - frame.height:

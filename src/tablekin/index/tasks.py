@@ -8,6 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from tablekin.errors import ReadError, UnavailableError
 from tablekin.index import profiling
+from tablekin.index.runner import in_tasks
 from tablekin.index.segment import Batch, Catalog, Entry
 from tablekin.index.sketching import PieceSketcher, sketch
 from tablekin.reading import kinds
@@ -30,16 +31,7 @@ def version_of(source: Source) -> str:
 
 
 def plan(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    task: list[Source] = []
-    size = 0
-    for source in sources:
-        if task and (size + source.size > TASK_BYTES or len(task) == TASK_SOURCES):
-            yield task
-            task, size = [], 0
-        task.append(source)
-        size += source.size
-    if task:
-        yield task
+    return in_tasks(sources, TASK_BYTES, TASK_SOURCES)
 
 
 def _profiled(tables: Sequence[tuple[Entry, RawTable]]) -> Batch:

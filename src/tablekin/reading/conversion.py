@@ -13,6 +13,7 @@ def _telling_cells(column: pl.Series) -> pl.Series:
     """All cells of a text column. Of a typed one only its extremes matter: is it empty, is it too long?"""
     if column.dtype == pl.String:
         return column
+    column = column.alias("")  # polars takes a name such as `^a.*$` for a pattern
     return column.gather([row for row in (column.arg_min(), column.arg_max()) if row is not None])
 
 
@@ -32,7 +33,7 @@ def styles_of(raw: RawTable) -> list[Style]:
 def apply(piece: pl.DataFrame, styles: list[Style]) -> pl.DataFrame:
     return pl.DataFrame(
         [
-            parse(column.str.strip_chars(), style.spelling).cast(style.dtype).alias(column.name)
+            parse(column.alias("").str.strip_chars(), style.spelling).cast(style.dtype).alias(column.name)
             if column.dtype == pl.String
             else column
             for column, style in zip(piece, styles, strict=True)

@@ -40,7 +40,8 @@ def _leaves(column: pl.Series, depth: int = 0) -> Iterator[pl.Series]:
         for field in column.struct.unnest():
             yield from _leaves(field.alias(f"{column.name}.{field.name}"), depth + 1)
     else:
-        yield _simple(column)
+        # Polars takes a name such as `^a.*$` for a pattern.
+        yield _simple(column.alias("")).alias(column.name)
 
 
 def simplified(frame: pl.DataFrame) -> pl.DataFrame:
@@ -77,7 +78,7 @@ def from_frame(frame: Any, name: str) -> RawTable:
     elif type(frame).__module__.startswith("pandas") and hasattr(frame, "columns"):
         frame = _from_pandas(frame)
     elif not isinstance(frame, pl.DataFrame):
-        if not hasattr(frame, "__arrow_c_stream__"):
+        if not hasattr(frame, "__arrow_c_stream__") or type(frame).__name__ in ("Series", "ChunkedArray"):
             raise UsageError(f"Expected a path or a polars, pandas or Arrow frame, not {type(frame).__name__}.")
         frame = pl.DataFrame(frame)
     return RawTable(name, simplified(frame))

@@ -83,6 +83,18 @@ def _is_one_column(records: list[list[str]], separator: str) -> bool:
     return spaced and len(first[0].split()) <= 3
 
 
+def _under_title(splits: dict[str, list[list[str]]]) -> str | None:
+    """A comma in the title, and decimal commas below, look like two columns. The header between them tells."""
+    by_comma = [record for record in splits[","] if record]
+    for mark in (mark for mark in ";\t|" if mark in splits):
+        records = [record for record in splits[mark] if record]
+        top = next((at for at, record in enumerate(records[:5]) if len(record) > 1), 0)
+        is_even = len(records) > top + 2 and _fit(records[top:]) > 0.8
+        if top and is_even and len(by_comma) > top and len(by_comma[top]) == 1:
+            return mark
+    return None
+
+
 def squeezed(text: str) -> str:
     """Columns that are lined up with spaces, with one space between them."""
     return re.sub(r"(?m)^ | (?=\r?$)", "", re.sub(" +", " ", text))
@@ -121,6 +133,8 @@ def find_dialect(text: str, separator: str | None) -> Dialect:
         splits = {mark: _records(sample, mark) for mark in SEPARATORS if mark in sample}
         fits = {mark: _fit(records) * SEPARATORS[mark] for mark, records in splits.items()}
         separator = max(fits, key=fits.__getitem__, default=NO_SEPARATOR)
+        if separator == ",":
+            separator = _under_title(splits) or separator
         if fits.get(separator, 0) <= 0.3 or _is_one_column(splits[separator], separator):
             separator = " " if _is_spaced(sample) else NO_SEPARATOR
         records = splits.get(separator) or _records(sample, separator)

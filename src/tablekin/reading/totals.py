@@ -94,7 +94,8 @@ def find_totals(pieces: Pieces, last: int, last_row: Row) -> dict[int, Row]:
     labels = [at for at in range(min(len(last_row), 6)) if at not in summed]
     totals: dict[int, Row] = {}
     is_grand = False
-    for decimal in ".," if any(re.search("[.,]", last_row[at]) for at in summed) else ".":
+    # A total may be a whole number though its terms have decimal commas.
+    for decimal in ".," if is_total(last_row) or any(re.search("[.,]", last_row[at]) for at in summed) else ".":
         group_start, subtotals = np.zeros((3, len(summed))), np.zeros((3, len(summed)))
         for row in _candidates(pieces, last, summed, labels, decimal):
             above = row.above - subtotals

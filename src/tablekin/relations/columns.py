@@ -48,7 +48,8 @@ class ProfiledTable:
             found = [column for column in self.columns if spell(column.name) == spell(name)]
             if len(found) == 1:
                 return found[0]
-        raise NotFoundError.among(f"{self.name!r} has no column {name!r}.", name, self.headers)
+        table = repr(self.name) if self.name else "The table"
+        raise NotFoundError.among(f"{table} has no column {name!r}.", name, self.headers)
 
     @cached_property
     def title(self) -> str:

@@ -151,6 +151,15 @@ def _compare_labels(left: Column, right: Column, common: Overlap, containment: f
     return ValueFinding(verdict, (step,), containment, domain=domain)
 
 
+def lost_zeros(left: Column, right: Column) -> bool:
+    """Whether one holds codes such as `01001`, and the other what a spreadsheet leaves of them."""
+    codes, numbers = (left, right) if left.kind is Kind.CODE else (right, left)
+    if codes.kind is not Kind.CODE or numbers.kind is not Kind.NUMBER or not numbers.density:
+        return False
+    low, high = numbers.quantiles[[0, -1]]
+    return all(map(str.isdecimal, codes.samples)) and any(low <= float(code) <= high for code in codes.samples)
+
+
 def compare_values(left: Column, right: Column) -> ValueFinding:
     if Kind.EMPTY in (left.kind, right.kind):
         return NO_VALUES
@@ -163,5 +172,8 @@ def compare_values(left: Column, right: Column) -> ValueFinding:
         return ValueFinding(Verdict.COINCIDENT, ("both hold flags",), containment)
     if kinds <= {Kind.TEXT, Kind.CODE} or containment >= SHARED_CONTAINMENT:
         return _compare_labels(left, right, common, containment)
+    if lost_zeros(left, right):
+        step = f"they may be one kind of code, but for leading zeros: {_example(left)} and {_example(right)}"
+        return ValueFinding(Verdict.ALIKE, (step,), containment)
     first, second = (f"{_PLURALS[column.kind]} ({_example(column)})" for column in (left, right))
     return ValueFinding(Verdict.CLASH, (f"one holds {first} and the other {second}",), containment)

@@ -55,7 +55,7 @@ class Joined:
 
 
 def _parsed(frame: pl.DataFrame, at: int, spellings: Sequence[Spelling]) -> pl.Series:
-    return parse(as_text(frame.to_series(at)).str.strip_chars(), spellings[at])
+    return parse(as_text(frame.to_series(at)).alias("").str.strip_chars(), spellings[at])
 
 
 def _normal(frame: pl.DataFrame, at: int, spellings: Sequence[Spelling]) -> pl.Series:

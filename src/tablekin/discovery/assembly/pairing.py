@@ -17,7 +17,7 @@ from tablekin.relations.columns import SUBJECT_UNIQUENESS, Column, ProfiledTable
 from tablekin.relations.context import compare_tables
 from tablekin.relations.findings import find_names
 from tablekin.relations.judge import Judge
-from tablekin.relations.values import Verdict, compare_values
+from tablekin.relations.values import Verdict, compare_values, lost_zeros
 
 # How strongly a pair is believed: by the user's word, one name, names that mean the same, or less than that.
 VOUCHED, NAMESAKE, RESPELLED, SYNONYM, LIKELY, SPECIAL = 1.1, 1.0, 0.9, 0.85, 0.6, 0.5
@@ -119,15 +119,6 @@ def _is_bare(left: Column, right: Column) -> bool:
     return left.name.casefold() != right.name.casefold() and _is_dependent(right)
 
 
-def _lost_zeros(left: Column, right: Column) -> bool:
-    """Whether one holds codes such as `01001`, and the other what a spreadsheet leaves of them."""
-    codes, numbers = (left, right) if left.kind is Kind.CODE else (right, left)
-    if codes.kind is not Kind.CODE or numbers.kind is not Kind.NUMBER or not numbers.density or _is_dependent(right):
-        return False
-    low, high = numbers.quantiles[[0, -1]]
-    return all(map(str.isdecimal, codes.samples)) and any(low <= float(code) <= high for code in codes.samples)
-
-
 def _carries_over(key: Column, source: Column) -> bool:
     """Whether what a table says of the target's `key` holds for the target's rows.
 
@@ -173,7 +164,7 @@ def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer
                 strength = max(min(strength, LIKELY) if is_doubtful else strength, NAMESAKE * has_claim)
                 options.append((float(similar[at]) + has_claim, Pair(left, right, relation, found.steps, strength)))
             elif by_name > SYNONYM and not is_corrected:
-                if _lost_zeros(left, right):
+                if lost_zeros(left, right) and not _is_dependent(right):
                     options.append((0.0, Pair(left, right, EQUIVALENT, (likeness.value, _ZEROS), by_name)))
                 elif not left.present and not _is_dependent(right):
                     wanted.append(Pair(left, right, EQUIVALENT, (likeness.value, _LOOKED_UP), LIKELY))

@@ -45,6 +45,11 @@ def _of_floats(numbers: pl.Series) -> pl.Series:
 
 def normal_key(column: pl.Series) -> pl.Series:
     """The column as text that is equal where keys match, and null where a key is missing or blank."""
+    # Polars takes a name such as `^a.*$` for a pattern.
+    return _normal(column.alias("")).alias(column.name)
+
+
+def _normal(column: pl.Series) -> pl.Series:
     dtype = column.dtype
     if dtype.is_float():
         return _of_floats(column if dtype == pl.Float64 else column.cast(pl.String).cast(pl.Float64))

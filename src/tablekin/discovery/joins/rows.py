@@ -1,12 +1,12 @@
 """The rows that joins, keys and paths answer with."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
+from tablekin.reading.enums import PlainEnum
 from tablekin.relations.algebra import Relation
 
 
-class Cardinality(StrEnum):
+class Cardinality(PlainEnum):
     ONE_TO_ONE = "one-to-one"
     MANY_TO_ONE = "many-to-one"
     ONE_TO_MANY = "one-to-many"
@@ -16,16 +16,10 @@ class Cardinality(StrEnum):
     def of(cls, is_left_unique: bool, is_right_unique: bool) -> "Cardinality":
         return cls(f"{'one' if is_left_unique else 'many'}-to-{'one' if is_right_unique else 'many'}")
 
-    def __repr__(self) -> str:
-        return repr(self.value)
 
-
-class Status(StrEnum):
+class Status(PlainEnum):
     EXACT = "exact"
     ESTIMATED = "estimated"
-
-    def __repr__(self) -> str:
-        return repr(self.value)
 
 
 def key_name(columns: tuple[str, ...]) -> str:
