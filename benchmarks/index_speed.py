@@ -47,7 +47,7 @@ def run(*arguments: object) -> tuple[float, float, float]:
 
 
 def main(data: Path) -> None:
-    for name in ("fivethirtyeight", "santos/lake"):
+    for name in ("fivethirtyeight", "santos/lake", "corpus/owid", "corpus/tidytuesday"):
         runs = []
         for _ in range(RUNS):
             with tempfile.TemporaryDirectory() as store:

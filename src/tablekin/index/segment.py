@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from tablekin.index.ragged import Array, Ragged
 from tablekin.index.sketches import Sketches
 
 SomeRows = TypeVar("SomeRows", bound=Rows)
+_NO_REMARKS: Any = (None,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,7 @@ class Catalog(Rows):
         texts = zip(*(part.texts() for part in (self.sources, self.versions, self.tables, self.remarks)), strict=True)
         entries = []
         for source, version, table, remarks in texts:
-            reason, *notes = json.loads(remarks) if remarks else [None]
+            reason, *notes = json.loads(remarks) if remarks else _NO_REMARKS
             entries.append(Entry(source, version, table, reason, tuple(notes)))
         return entries
 
