@@ -11,14 +11,14 @@ import polars as pl
 
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS
 from tablekin.correlation.rows import Method
-from tablekin.errors import ReadError, UsageError
+from tablekin.errors import ReadError, UsageError, require_positive
 from tablekin.judging import PathLike, make_judge
 from tablekin.learning import pairfiles, refitting
 from tablekin.learning.cards import claim_folder, make_folder
 from tablekin.learning.evaluation import evaluate
 from tablekin.learning.families import read_families
 from tablekin.learning.labels import read_labels
-from tablekin.learning.measuring import MeasuredPair, measure_lake
+from tablekin.learning.measuring import FIRST_COLUMNS, MeasuredPair, measure_lake
 from tablekin.learning.pairs import profile_pairs
 from tablekin.learning.recipe import Recipe
 from tablekin.learning.scores import Score
@@ -119,17 +119,22 @@ def _tables(lake: Any, families: Path | None) -> Iterator[tuple[str, RawTable | 
 
 
 def label_correlations(
-    lake: "PathLike | Lake", output: PathLike | None = None, *, families: PathLike | None = None
+    lake: "PathLike | Lake",
+    output: PathLike | None = None,
+    *,
+    families: PathLike | None = None,
+    columns: int = FIRST_COLUMNS,
 ) -> Results[MeasuredPair]:
-    """Measure each pair among the first ten columns of a lake's tables, as the correlation paper's benchmark does.
+    """Measure each pair among the first `columns` of a lake's tables. The correlation paper's benchmark takes ten.
 
     `output` is a new Parquet file for the pairs. `families` is a table with the columns `file` and `family`, which
     says which tables are related; without it, those with like headers are.
     """
+    require_positive("columns", columns)
     target, listed = _path_if_given("output", output), _path_if_given("families", families)
     if target:
         pairfiles.require_writable(target)
-    pairs, notes = measure_lake(_tables(lake, listed), read_families(listed) if listed else {})
+    pairs, notes = measure_lake(_tables(lake, listed), read_families(listed) if listed else {}, columns)
     if target:
         pairfiles.write_pairs(pairs, target)
         notes.append(f"Saved the pairs in {target}.")

@@ -1,5 +1,7 @@
 """What numpy answers from the stored parts is what torch and LightGBM answered when they were fitted."""
 
+import runpy
+
 import numpy as np
 import pytest
 
@@ -54,3 +56,11 @@ def test_a_fit_is_repeatable_learns_the_rule_and_survives_saving(tables, train_e
     )
     assert (found == loaded).all()
     assert found[new.labels].min() > found[~new.labels].max()
+
+
+def test_the_rebuilding_script_learns_from_wide_tables_too(folder, write, examples, train_extra):
+    script = runpy.run_path(examples.parent / "tools" / "build_predictor.py")
+    write("wide.csv", {f"c{n}": column for n, column in enumerate(np.random.default_rng(0).normal(size=(20, 30)))})
+    write("MANIFEST.csv", {"file": ["wide.csv"], "family": ["one"]})
+    made = script["examples"](script["measured"](folder, 10), script["measured"](folder, script["WIDEST"]))
+    assert [(len(table.schema.names), len(table.pairs)) for table in made[Method.PEARSON]] == [(10, 45), (20, 90)]

@@ -33,6 +33,7 @@ from tablekin.cli.options import (
     Rules,
     RulesOption,
     StoreOption,
+    listed_names,
 )
 from tablekin.cli.output import note, show
 from tablekin.errors import without_secrets
@@ -128,7 +129,7 @@ def search(
     """
     if (target is None) == (columns is None):
         raise tk.UsageError("Give either a TARGET or --columns, as in: tablekin search LAKE report.csv")
-    wanted = target if columns is None else [name for name in columns.split(",") if name.strip()]
+    wanted = target if columns is None else listed_names(columns)
     opened = tk.Lake(
         lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
     )

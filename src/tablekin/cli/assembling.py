@@ -19,6 +19,7 @@ from tablekin.cli.options import (
     Rules,
     RulesOption,
     StoreOption,
+    listed_names,
 )
 from tablekin.cli.output import note, show
 
@@ -97,7 +98,7 @@ def assemble(
     paths += [vacant(path, overwrite) for path in (save_plan, sql) if path]
     if len({path.resolve() for path in paths}) < len(paths):
         raise tk.UsageError("--output, --save-plan and --sql each need a file of their own.")
-    wanted = target if columns is None else [name for name in columns.split(",") if name.strip()]
+    wanted = target if columns is None else listed_names(columns)
     opened = tk.Lake(
         lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
     )

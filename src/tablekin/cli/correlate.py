@@ -1,6 +1,5 @@
 """The `correlate` command."""
 
-import csv
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +15,7 @@ from tablekin.cli.options import (
     FormatOption,
     NoRefreshOption,
     StoreOption,
+    listed_names,
 )
 from tablekin.cli.output import note, show
 
@@ -133,12 +133,7 @@ def _refuse(options: Mapping[str, object], relation: str) -> None:
 
 def _names_or_data(columns: str | None, data: str | None) -> list[str] | str:
     if columns is not None and data is None:
-        return [
-            name.strip()
-            for line in csv.reader(columns.splitlines(), skipinitialspace=True)
-            for name in line
-            if name.strip()
-        ]
+        return listed_names(columns)
     if columns is None and data is not None:
         return data
     raise tk.UsageError("--names-only takes either DATA or --columns.")

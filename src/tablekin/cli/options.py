@@ -1,5 +1,6 @@
 """Arguments and options that commands share."""
 
+import csv
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -40,3 +41,9 @@ LeftTableArgument = Annotated[str, Argument(metavar="LEFT_TABLE", help="A file, 
 LeftColumnArgument = Annotated[str, Argument(metavar="LEFT_COLUMN")]
 RightTableArgument = Annotated[str, Argument(metavar="RIGHT_TABLE")]
 RightColumnArgument = Annotated[str, Argument(metavar="RIGHT_COLUMN")]
+
+
+def listed_names(columns: str) -> list[str]:
+    """The names of `--columns`. One with a comma goes in double quotes."""
+    lines = csv.reader(columns.splitlines(), skipinitialspace=True)
+    return [name.strip() for line in lines for name in line if name.strip()]

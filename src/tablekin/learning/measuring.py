@@ -83,7 +83,7 @@ def _pairs_of(table: str, columns: Columns) -> Iterator[MeasuredPair]:
 
 
 def measure_lake(
-    tables: Iterable[tuple[str, RawTable | ReadError]], families: Mapping[str, str]
+    tables: Iterable[tuple[str, RawTable | ReadError]], families: Mapping[str, str], width: int = FIRST_COLUMNS
 ) -> tuple[list[MeasuredPair], list[str]]:
     """The pairs, and notes. A table that `families` does not name gets a family by its header."""
     pairs, headers, notes, pairless = list[MeasuredPair](), {}, [], 0
@@ -91,7 +91,7 @@ def measure_lake(
         try:
             if isinstance(raw, ReadError):
                 raise raw
-            with open_columns(raw.mapped(lambda piece: piece[:, :FIRST_COLUMNS])) as columns:
+            with open_columns(raw.mapped(lambda piece: piece[:, :width])) as columns:
                 found = list(_pairs_of(name, columns)) if len(columns.names) > 1 and columns.height else []
         except ReadError as error:
             notes.append(f"Skipped {name}: {str(error).rstrip('.')}.")

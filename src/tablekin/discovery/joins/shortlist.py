@@ -111,7 +111,7 @@ def _rough_scores(own: Array, other: Array, counts: Array) -> Array:
     hints = np.maximum(hints, np.maximum(BY_TITLE * (is_named > 0), BY_FOLDER * is_near))
     fewer = np.minimum(distinct, own_distinct)
     # Where the lists are silent, the ranges bound the overlap. Text has no range.
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         common = np.minimum(high, own_high) - np.maximum(low, own_low) + 1
         in_range = common * np.minimum(own_distinct / (own_high - own_low + 1), distinct / (high - low + 1))
     unlisted = fewer * np.maximum(hidden, (seen < 1) & (seen * own_distinct < FEWEST_VISIBLE))
