@@ -176,3 +176,9 @@ def test_a_name_that_looks_like_a_pattern_is_a_name(tmp_path):
     frame.write_parquet(tmp_path / "t.parquet")
     assert tk.read(tmp_path / "t.parquet").frame.rows() == frame.rows()
     assert [(row.left, row.right) for row in tk.correlate(frame)] == [("^P.*$", "^b$")]
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_thousands_of_dollars_stay_whole_among_decimal_commas(tmp_path, mark):
+    (tmp_path / "t.csv").write_text(f"school;fees;index\nAsh;$55{mark}084;48,7\nElm;$53{mark}822;69,7\n")
+    assert tk.read(tmp_path / "t.csv").frame.row(0) == ("Ash", 55084, 48.7)

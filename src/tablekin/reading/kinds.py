@@ -48,7 +48,9 @@ def _points_group(surveys: list[Survey]) -> int:
 def _number_style(survey: Survey, comma_leaning: int, stated: str | None) -> Style:
     """The decimal mark that explains most cells. Where both do, the table's other numbers decide."""
     ambiguous = survey.point == survey.comma and survey.either_mark
-    leans_to_comma = stated == "," if stated else comma_leaning > 0
+    # Dollars hardly ever have three decimals, so $55,084 is whole even among decimal commas.
+    are_whole_dollars = survey.dollars and not survey.point_fractions
+    leans_to_comma = stated == "," if stated else comma_leaning > 0 and not are_whole_dollars
     if survey.comma > survey.point or (ambiguous and leans_to_comma):
         return Style(Kind.NUMBER, Spelling.DECIMAL_COMMA, _FLOAT if survey.comma_fractions else _WHOLE)
     note = None
