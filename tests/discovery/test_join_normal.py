@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlglot import exp
 
-from tablekin.discovery.joins.normal import composite_key, composite_key_sql, normal_key
+from tablekin.discovery.joins.normal import joined_key, normal_key, normal_key_sql
 
 
 def assert_sql_agrees(frame):
-    key = composite_key_sql([(exp.column(name, quoted=True), dtype) for name, dtype in frame.schema.items()])
+    keys = [normal_key_sql(exp.column(name, quoted=True), dtype) for name, dtype in frame.schema.items()]
     connection = duckdb.connect()
     connection.register("cells", frame.to_arrow())
-    answer = connection.sql(exp.select(key).from_("cells").sql("duckdb")).fetchall()
-    assert [row[0] for row in answer] == composite_key(frame, frame.columns).to_list()
+    answer = connection.sql(exp.select(*keys).from_("cells").sql("duckdb")).fetchall()
+    assert answer == list(zip(*map(normal_key, frame), strict=True))
 
 
 SPELLINGS = [
@@ -52,7 +52,7 @@ def test_spellings_of_one_key(cells, expected):
 
 def test_a_composite_key_is_missing_if_any_part_is():
     frame = pl.DataFrame({"a b": ["x", "X ", None, "x1"], "^.*$": [11, 11, 11, 1]})
-    first, second, third, fourth = composite_key(frame, frame.columns)
+    first, second, third, fourth = joined_key([normal_key(column) for column in frame])
     assert (first == second, third, first == fourth) == (True, None, False)
     assert_sql_agrees(frame)
 

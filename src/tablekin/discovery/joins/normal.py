@@ -70,11 +70,6 @@ def joined_key(parts: Sequence[pl.Series]) -> pl.Series:
     return pl.select(pl.concat_str(list(map(pl.lit, parts)), separator=PART_SEPARATOR).alias(parts[0].name)).to_series()
 
 
-def composite_key(frame: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
-    """The normal form of a key of one column or more."""
-    return joined_key([normal_key(frame.get_column(name)) for name in columns])
-
-
 def _template(dtype: pl.DataType) -> str:
     if dtype.is_float():
         number = "CAST(CAST(:cell AS TEXT) AS DOUBLE)"
@@ -96,14 +91,3 @@ def normal_key_sql(cell: "exp.Expr", dtype: pl.DataType) -> "exp.Expr":
     from sqlglot import exp, parse_one
 
     return exp.replace_placeholders(parse_one(_template(dtype), dialect="duckdb"), cell=cell)
-
-
-def composite_key_sql(cells: Sequence[tuple["exp.Expr", pl.DataType]]) -> "exp.Expr":
-    """`composite_key` as an expression for DuckDB."""
-    from sqlglot import exp
-
-    key, *others = (normal_key_sql(cell, dtype) for cell, dtype in cells)
-    for part in others:
-        separated = exp.DPipe(this=key, expression=exp.func("CHR", exp.convert(ord(PART_SEPARATOR))))
-        key = exp.DPipe(this=separated, expression=part)
-    return key
