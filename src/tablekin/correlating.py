@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 from tablekin.correlation.lakes import of_lake, of_table
 from tablekin.correlation.opening import open_table
 from tablekin.correlation.rows import Method
-from tablekin.errors import NotFoundError, UsageError, require_share
+from tablekin.errors import NotFoundError, UsageError, require_column_name, require_one_of, require_share
 from tablekin.index.cluster import Cluster, runner_for
 from tablekin.index.runner import Runner
 from tablekin.reading import places
@@ -64,13 +64,11 @@ def correlate(
     or a `distributed.Client`, by default that of the `Lake`. Work under a limit stays on this machine.
     """
     started = time.monotonic()
-    if not isinstance(method, str) or method not in list(Method):
-        raise UsageError(f"method must be one of {', '.join(Method)}, not {method!r}.")
-    if not isinstance(column, str | None):
-        raise UsageError(f"column must be a column's name, not {column!r}.")
+    chosen = require_one_of("method", method, list(Method))
+    require_column_name(column)
     _check_limits(budget, max_pairs, model, cluster)
     runner = data._runner if cluster is None and isinstance(data, _Lake) else runner_for(cluster)
-    chosen, threshold = Method(method), require_share("threshold", threshold)
+    threshold = require_share("threshold", threshold)
     options = checked_options({"encoding": encoding})
     if budget is not None or max_pairs is not None:
         from tablekin.correlation.budget.clock import Clock

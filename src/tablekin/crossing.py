@@ -9,7 +9,7 @@ from tablekin.correlation.across.rows import Aggregate, JoinedCorrelation
 from tablekin.correlation.across.search import search
 from tablekin.correlation.rows import Method
 from tablekin.discovery.holdings import Holdings
-from tablekin.errors import StoreError, UsageError, require_positive, require_share
+from tablekin.errors import StoreError, UsageError, require_column_name, require_one_of, require_positive, require_share
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 from tablekin.views.across import of_joined
@@ -35,12 +35,10 @@ def correlate(
     require_positive("k", k)
     most_read = max(FEWEST_TABLES, TABLES_A_ROW * k) if max_tables is None else max_tables
     require_positive("max_tables", most_read)
-    for name, value, choices in (("method", method, METHODS), ("aggregate", aggregate, Aggregate)):
-        if not isinstance(value, str) or value not in list(choices):
-            raise UsageError(f"Across joins, {name} must be one of {', '.join(choices)}, not {value!r}.")
+    measure = METHODS[require_one_of("Across joins, method", method, list(METHODS))]
+    aggregated = require_one_of("Across joins, aggregate", aggregate, list(Aggregate))
     threshold = require_share("threshold", threshold)
-    if not isinstance(column, str | None):
-        raise UsageError(f"column must be a column's name, not {column!r}.")
+    require_column_name(column)
     names = [key] if isinstance(key, str) else key
     if names is not None and not (isinstance(names, Sequence) and all(isinstance(name, str) for name in names)):
         raise UsageError(f"key must be a column's name or a list of two, not {key!r}.")
@@ -48,7 +46,7 @@ def correlate(
     if snapshot.unsketched and snapshot.unsketched == snapshot.live.sum():
         raise StoreError("This index is from before correlation across joins. Refresh it with `tablekin index`.")
 
-    question = ask(holdings, table, column, names, METHODS[method], Aggregate(aggregate))
+    question = ask(holdings, table, column, names, measure, aggregated)
     outcome = search(holdings, judge, question, k, threshold, most_read)
     notes = list(notes_of(outcome, question, threshold))
     if snapshot.unsketched:

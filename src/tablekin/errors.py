@@ -2,8 +2,11 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
+from typing import TypeVar
+
+Choice = TypeVar("Choice", bound=str)
 
 _SECRETS = re.compile(
     r"(?<=:/)(/?[^\s:/]*:)\S+(?=@)|((?:password|secret|token|signature|credential)\w*=)[^\s&]+", re.IGNORECASE
@@ -64,3 +67,14 @@ def require_share(name: str, value: float) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise UsageError(f"{name} must be a number from 0 to 1, not {value!r}.")
     return float(value)
+
+
+def require_one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
+    if not isinstance(value, str) or value not in choices:
+        raise UsageError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return choices[choices.index(value)]
+
+
+def require_column_name(column: object) -> None:
+    if not isinstance(column, str | None):
+        raise UsageError(f"column must be a column's name, not {column!r}.")

@@ -7,7 +7,7 @@ from tablekin.correlation.prediction.schemas import PREDICTED_METHODS, Schema
 from tablekin.correlation.prediction.sources import schemas_of
 from tablekin.correlation.remarks import some
 from tablekin.correlation.rows import Method
-from tablekin.errors import NotFoundError, UsageError, require_share
+from tablekin.errors import NotFoundError, UsageError, require_column_name, require_one_of, require_share
 from tablekin.learning.predictors import load_predictor
 from tablekin.reading.places import Location
 from tablekin.reading.settings import checked_options
@@ -35,10 +35,9 @@ def predict(
     probability reaches `threshold` and, with `column`, it holds that column. `model` is a folder from
     `tablekin train correlations`.
     """
-    if not isinstance(method, str) or method not in PREDICTED_METHODS:
-        raise UsageError(f"method must be one of {', '.join(PREDICTED_METHODS)}, not {method!r}.")
+    chosen = require_one_of("method", method, PREDICTED_METHODS)
     threshold = require_share("threshold", threshold)
-    chosen, predictor = Method(method), load_predictor(model)
+    predictor = load_predictor(model)
     schemas, notes = schemas_of(names, dialect=dialect, options=checked_options({"encoding": encoding}))
     schemas = _holding(schemas, column)
     _require_few_pairs(schemas, chosen, column)
@@ -56,8 +55,7 @@ def predict(
 def _holding(schemas: list[Schema], column: str | None) -> list[Schema]:
     if column is None:
         return schemas
-    if not isinstance(column, str):
-        raise UsageError(f"column must be a column's name, not {column!r}.")
+    require_column_name(column)
     if holding := [schema for schema in schemas if column in schema.names]:
         return holding
     raise NotFoundError.among(f"There is no column {column!r}.", column, (n for s in schemas for n in s.names))

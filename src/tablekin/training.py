@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS
 from tablekin.correlation.rows import Method
-from tablekin.errors import ReadError, UsageError, require_positive
+from tablekin.errors import ReadError, UsageError, require_one_of, require_positive
 from tablekin.judging import PathLike, make_judge
 from tablekin.learning import pairfiles, refitting
 from tablekin.learning.cards import claim_folder, make_folder
@@ -37,8 +36,6 @@ from tablekin.views.results import Results
 
 if TYPE_CHECKING:
     from tablekin.lake import Lake
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def _path(name: str, given: PathLike) -> Path:
@@ -153,15 +150,9 @@ def _measured(data: Any, families: PathLike | None) -> tuple[pl.DataFrame, list[
     return pairs.with_columns(family=pl.col("file").replace_strict(stated, default="family")) if stated else pairs, []
 
 
-def _one_of(name: str, given: Any, choices: Sequence[Choice]) -> Choice:
-    if not isinstance(given, str) or given not in choices:
-        raise UsageError(f"{name} must be one of {', '.join(choices)}, not {given!r}.")
-    return choices[choices.index(given)]
-
-
 def _methods(given: str | Sequence[str] | None) -> list[Method]:
     names = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    chosen = [_one_of("method", name, PREDICTED_METHODS) for name in names] or PREDICTED_METHODS
+    chosen = [require_one_of("method", name, PREDICTED_METHODS) for name in names] or PREDICTED_METHODS
     return [method for method in PREDICTED_METHODS if method in chosen]
 
 
@@ -192,7 +183,7 @@ def train_correlations(
     `theil`, by default all. `types` lets it see the columns' types, which by default only the light predictor does.
     Gives the scores on a fifth that was held out by `pair`, `table` or `family`, as `split` says.
     """
-    methods, unit, folder = _methods(method), _one_of("split", split, list(Unit)), _path("output", output)
+    methods, unit, folder = _methods(method), require_one_of("split", split, list(Unit)), _path("output", output)
     _require_seed(seed)
     recipe = None if encoder is None else Recipe(os.fspath(encoder), epochs, learning_rate, seed, bfloat16)
     claim_folder(folder)
@@ -235,7 +226,7 @@ def evaluate_correlations(
     `share` of the pairs, with the given `split` and `types`; or else in `every_scenario`. Each fit's answers are kept
     in the folder `trials`, and those found there join the study. `plots` is a folder for PNG files.
     """
-    methods, unit = _methods(method), _one_of("split", split, list(Unit))
+    methods, unit = _methods(method), require_one_of("split", split, list(Unit))
     _require_seed(seed)
     if not isinstance(share, Real) or not 0 < float(share) <= FULL_SHARE:
         raise UsageError(f"share must be above 0 and at most {FULL_SHARE}, as a fifth is for testing, not {share!r}.")

@@ -4,9 +4,10 @@ import numpy as np
 
 from tablekin.discovery.alignment import RELATION_SCORES
 from tablekin.discovery.rows import Match
-from tablekin.discovery.similarity import combine, dot_products, gather_evidence, units
+from tablekin.discovery.similarity import combine, dot_products, gather_evidence
 from tablekin.discovery.steering import steer
 from tablekin.index.profiles import Columns
+from tablekin.index.profiling import units
 from tablekin.index.ragged import Array
 from tablekin.language import vectors
 from tablekin.relations.algebra import EQUIVALENT

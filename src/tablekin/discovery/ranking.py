@@ -4,8 +4,9 @@ import numpy as np
 
 from tablekin.discovery.alignment import best_partners
 from tablekin.discovery.candidates import Rarity
-from tablekin.discovery.similarity import term_cosines, units
+from tablekin.discovery.similarity import term_cosines
 from tablekin.index.profiles import Profiles
+from tablekin.index.profiling import units
 from tablekin.index.ragged import Array, Ragged
 from tablekin.language import vectors
 

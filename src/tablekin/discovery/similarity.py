@@ -7,8 +7,8 @@ import numpy as np
 from tablekin.discovery.candidates import Rarity
 from tablekin.index.postings import Postings, telling
 from tablekin.index.profiles import KINDS, Columns
+from tablekin.index.profiling import units
 from tablekin.index.ragged import Array, Ragged, ranks_within
-from tablekin.language import vectors
 from tablekin.reading.table import Kind
 
 NAME_WEIGHT, NAME_WORDS_WEIGHT = 0.65, 0.25
@@ -34,10 +34,6 @@ class Evidence:
     embedding: Array
     distribution: Array
     containment: Array
-
-
-def units(quantised: Array) -> Array:
-    return vectors.unit(quantised.astype(np.float32))
 
 
 def _cosines(left: Array, right: Array) -> Array:

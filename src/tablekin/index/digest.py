@@ -8,13 +8,13 @@ import polars as pl
 
 from tablekin.index import hashing
 from tablekin.index.ragged import Array, bounds_of, ranks_within
+from tablekin.index.sketches import SPELLINGS
 from tablekin.reading.styles import Spelling, Style, parse
 
 # A column keeps all its distinct values up to this many, and then those with the smallest hashes.
 KEPT_VALUES, KEPT_FRACTIONS = 8192, 512
 FREQUENT_VALUES = 16
 QUANTILES = 64
-_SPELLINGS = list(Spelling)
 _SCHEMA = {"column": pl.UInt32, "cell": pl.String, "count": pl.Int64, "number": pl.Float64, "hash": pl.UInt64}
 
 
@@ -102,9 +102,9 @@ def _limits(styles: Sequence[Style]) -> Array:
 
 def digest(cells: pl.DataFrame, styles: Sequence[Style]) -> Digest:
     """Summarise stacked cells, given the style of each column."""
-    spellings = np.array([_SPELLINGS.index(style.spelling) for style in styles], np.uint8)
+    spellings = np.array([SPELLINGS.index(style.spelling) for style in styles], np.uint8)
     by_spelling = cells.with_columns(spelling=spellings[cells["column"].to_numpy()]).partition_by("spelling")
-    parts = [_values(part, _SPELLINGS[part["spelling"][0]]) for part in by_spelling]
+    parts = [_values(part, SPELLINGS[part["spelling"][0]]) for part in by_spelling]
     values = pl.concat([pl.DataFrame(schema=_SCHEMA), *parts], rechunk=True)
     owners, numbers, counts = (values[name].to_numpy() for name in ("column", "number", "count"))
     kept, distinct = _reduce(values, _limits(styles))

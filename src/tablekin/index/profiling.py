@@ -32,6 +32,10 @@ def quantise(unit_vectors: Array) -> Array:
     return np.asarray(np.round(unit_vectors * (127 / largest)), np.int8)
 
 
+def units(quantised: Array) -> Array:
+    return vectors.unit(quantised.astype(np.float32))
+
+
 def _leading(values: pl.DataFrame, limits: Array) -> pl.DataFrame:
     """Each column's frequent values and those with the smallest hashes."""
     owners = values["column"].to_numpy()

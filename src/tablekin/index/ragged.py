@@ -104,3 +104,8 @@ class Ragged:
             text = data.decode()
             return [text[start:end] for start, end in rows]
         return [data[start:end].decode("utf-8", "surrogateescape") for start, end in rows]
+
+
+def found_among(values: Array, among: Array) -> Array:
+    """Those of the values that are in the sorted array `among`."""
+    return np.asarray(values[among.take(among.searchsorted(values), mode="clip") == values])

@@ -71,9 +71,14 @@ class Snapshot:
             int((segment.live_entries & ~segment.catalog.has_profile).sum()) for segment in self._version.segments
         )
 
-    def one(self, table: int) -> Profiles:
+    def _place(self, table: int) -> tuple[int, int]:
+        """A table's segment, and its row there."""
         segment = int(self._starts.searchsorted(table, "right")) - 1
-        return self._profiles[segment].one(table - self._starts[segment])
+        return segment, table - int(self._starts[segment])
+
+    def one(self, table: int) -> Profiles:
+        segment, row = self._place(table)
+        return self._profiles[segment].one(row)
 
     def lists(self) -> list[tuple[Profiles, Postings]]:
         """Each segment's profiles, stale ones too, with their inverted lists."""
@@ -86,8 +91,8 @@ class Snapshot:
                 yield start, *segment.stored_sketches
 
     def sketches_of(self, table: int) -> Sketches:
-        segment = int(self._starts.searchsorted(table, "right")) - 1
-        return self._filled[segment].sketches.between(table - self._starts[segment], table - self._starts[segment] + 1)
+        segment, row = self._place(table)
+        return self._filled[segment].sketches.between(row, row + 1)
 
     @cached_property
     def unsketched(self) -> int:

@@ -45,8 +45,10 @@ def parts_of(
     seed: int,
 ) -> list[pl.DataFrame]:
     """The pairs to train on, and for a transformer the tenth of the `unit`s to validate it on."""
-    held = lots(pairs, unit, seed + 1) < VALIDATION_SHARE
-    parts = [pairs.filter(~held), pairs.filter(held)] if recipe else [pairs]
+    parts = [pairs]
+    if recipe:
+        held = lots(pairs, unit, seed + 1) < VALIDATION_SHARE
+        parts = [pairs.filter(~held), pairs.filter(held)]
     for part, fewest, purpose in zip(parts, (MIN_OF_EACH_CLASS, 1), ("training", "validation"), strict=False):
         for method in methods:
             _require_both_classes(part, method, threshold, fewest, purpose)

@@ -14,9 +14,9 @@ from tablekin.errors import NotFoundError
 from tablekin.index import hashing
 from tablekin.index.domains import ColumnRef, Domains
 from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Profiles
-from tablekin.index.profiling import profile
+from tablekin.index.profiling import profile, units
 from tablekin.index.ragged import Array, Ragged
-from tablekin.language import glossary, phrases, vectors
+from tablekin.language import glossary, phrases
 from tablekin.reading.inputs import open_input
 from tablekin.reading.kinds import notes_on
 from tablekin.reading.places import local_file
@@ -24,10 +24,6 @@ from tablekin.reading.table import NO_OPTIONS, Kind, Options
 
 SUBJECT_UNIQUENESS = 0.8
 COUNTER_DENSITY = 0.5
-
-
-def _unit(quantised: Array) -> Array:
-    return vectors.unit(quantised.astype(np.float32))
 
 
 class ProfiledTable:
@@ -62,15 +58,15 @@ class ProfiledTable:
 
     @cached_property
     def vector(self) -> Array:
-        return _unit(self.profiles.tables.vectors[0])
+        return units(self.profiles.tables.vectors[0])
 
     @cached_property
     def shapes(self) -> Array:
-        return _unit(self.profiles.columns.shapes)
+        return units(self.profiles.columns.shapes)
 
     @cached_property
     def value_vectors(self) -> Array:
-        return _unit(self.profiles.columns.value_vectors)
+        return units(self.profiles.columns.value_vectors)
 
     @cached_property
     def schema(self) -> frozenset[tuple[str, ...]]:

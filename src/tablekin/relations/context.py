@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-import numpy as np
-
+from tablekin.index.ragged import found_among
 from tablekin.language import glossary, phrases
 from tablekin.reading.table import Kind
 from tablekin.relations.algebra import BROADER, EQUIVALENT, NARROWER, Relation
@@ -64,7 +63,7 @@ def _shared_content(left: ProfiledTable, right: ProfiledTable) -> float:
         (left.telling_values, right.telling_values), key=lambda values: (len(values), values[:64].tobytes())
     )
     sample = small[:SAMPLED_VALUES]
-    shared = np.count_nonzero(large.take(large.searchsorted(sample), mode="clip") == sample) if len(sample) else 0
+    shared = len(found_among(sample, large))
     return shared / max(len(sample), SHARED_VALUES)
 
 

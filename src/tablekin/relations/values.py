@@ -9,7 +9,7 @@ from math import sqrt
 import numpy as np
 
 from tablekin.index import hashing
-from tablekin.index.ragged import Array
+from tablekin.index.ragged import Array, found_among
 from tablekin.reading.table import Kind
 from tablekin.relations.columns import Column
 from tablekin.relations.wording import counted, figure, quoted
@@ -67,7 +67,7 @@ NO_VALUES = ValueFinding(Verdict.UNKNOWN, ())
 
 def overlap(left: Column, right: Column) -> Overlap:
     small, large = sorted((left.values, right.values), key=len)
-    hashes = small[large.take(large.searchsorted(small), mode="clip") == small]
+    hashes = found_among(small, large)
     # A cut column holds every value up to its largest hash, so the count below that point scales up.
     seen = min((int(c.values[-1]) / 2**64 for c in (left, right) if c.distinct > len(c.values)), default=1.0)
     most = min(left.distinct, right.distinct)

@@ -15,6 +15,10 @@ def squashed(features: Numbers) -> Numbers:
     return np.asarray(np.sign(features) * np.log1p(np.abs(features)))
 
 
+def standardised(features: Numbers, centre: Numbers, spread: Numbers) -> Numbers:
+    return np.asarray(((squashed(features) - centre) / spread).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS))
+
+
 @dataclass(frozen=True, eq=False)
 class Networks:
     """Several networks, side by side along the first axis of each layer; their answers are averaged.
@@ -33,7 +37,7 @@ class Networks:
 
     def _standardised(self, features: Numbers, start: int) -> Numbers:
         part = slice(start, start + features.shape[1])
-        return ((squashed(features) - self.centre[part]) / self.spread[part]).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+        return standardised(features, self.centre[part], self.spread[part])
 
     def _weighed(self, inputs: Numbers, start: int) -> Numbers:
         return inputs @ self.first[:, start : start + inputs.shape[-1]]

@@ -9,7 +9,7 @@ from tablekin.discovery.joins import naming
 from tablekin.discovery.joins.naming import NO_POINTER, Pointer
 from tablekin.discovery.joins.sides import KeyColumn, Role
 from tablekin.index import hashing
-from tablekin.index.ragged import Array
+from tablekin.index.ragged import found_among
 from tablekin.relations.algebra import INDEPENDENT
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import quoted
@@ -31,10 +31,6 @@ class Sharing:
     is_exact: bool
 
 
-def _found(values: Array, among: Array) -> Array:
-    return np.asarray(values[among.take(among.searchsorted(values), mode="clip") == values])
-
-
 def _guessed_share(small: KeyColumn, large: KeyColumn) -> float:
     if not (small.is_number and large.is_number):
         return GUESSED_SHARE * (small.profile.kind is large.profile.kind)
@@ -47,14 +43,14 @@ def sharing(left: KeyColumn, right: KeyColumn) -> Sharing:
     if not small.distinct:
         return Sharing(0, 0, True)
     seen = small.values[: small.values.searchsorted(large.values[-1], "right")] if large.is_cut else small.values
-    hits = _found(seen, large.values)
+    hits = found_among(seen, large.values)
     telling = len(hits) - int(np.count_nonzero(hits & hashing.COMMONPLACE))
     is_guess = len(seen) < min(FEWEST_SEEN, small.distinct) and len(hits) == len(seen)
     shared = small.distinct * (_guessed_share(small, large) if is_guess else len(hits) / len(seen))
     is_exact = not (small.is_cut or large.is_cut)
     for padded, plain in ((small, large), (large, small)):
         if len(padded.unpadded) and not len(plain.unpadded):
-            hits = _found(padded.unpadded, plain.values)
+            hits = found_among(padded.unpadded, plain.values)
             shared += len(hits) * padded.distinct / len(padded.profile.samples)
             telling, is_exact = telling + int(hashing.is_telling(hits).sum()), False
     return Sharing(min(round(shared), small.distinct), telling, is_exact)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from tablekin.index.d4 import drops
+from tablekin.index.postings import Postings
 from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, spans
 
 # The work is quadratic in a column's classes and in a signature's length, so both are capped.
@@ -36,15 +37,16 @@ class Classes:
 
 
 def find_classes(columns: Ragged) -> Classes:
-    order = np.argsort(columns.items)
-    terms, holders = columns.items[order], columns.owners[order]
-    starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1]))[: len(terms)]
+    postings = Postings.of(columns)
+    holders = postings.columns
     # The sum of a random number for each column identifies a set of columns.
     marks = np.random.default_rng(0).integers(0, 2**64, len(columns), np.uint64)
-    _, examples, labels = np.unique(np.add.reduceat(marks[holders], starts), return_index=True, return_inverse=True)
-    lists = Ragged(holders, np.append(starts, len(terms))).gather(examples)
+    _, examples, labels = np.unique(
+        np.add.reduceat(marks[holders.items], holders.bounds[:-1]), return_index=True, return_inverse=True
+    )
+    lists = holders.gather(examples)
     grouped = np.argsort(labels, kind="stable")
-    members = Ragged.grouped(terms[starts][grouped], labels[grouped], len(examples))
+    members = Ragged.grouped(postings.terms[grouped], labels[grouped], len(examples))
     return Classes(members, incidence(lists.owners, lists.items, (len(examples), len(columns))))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tablekin.correlation.prediction.names import Numbers
-from tablekin.correlation.prediction.network import MOST_DEVIATIONS, Networks, squashed
+from tablekin.correlation.prediction.network import Networks, squashed, standardised
 from tablekin.learning.backend import torch
 from tablekin.learning.light.design import Design
 
@@ -64,13 +64,9 @@ def fit_networks(design: Design, asked: Design, count: int, seed: int) -> tuple[
     """The networks, and their mean logit for each row of `asked`."""
     sample = squashed(design.features[:: ceil(len(design.features) / 50_000)])
     centre, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.01)
-
-    def standardised(features: Numbers) -> Numbers:
-        return np.asarray(((squashed(features) - centre) / spread).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS))
-
-    features = standardised(design.features)
+    features = standardised(design.features, centre, spread)
     trainees = [_train(design, features, seed * count + number) for number in range(count)]
-    features, logits = features if asked is design else standardised(asked.features), []
+    features, logits = features if asked is design else standardised(asked.features, centre, spread), []
     with torch.inference_mode():
         for start in range(0, len(features), 8 * BATCH):
             inputs = _inputs(asked, features, slice(start, start + 8 * BATCH))
