@@ -9,6 +9,7 @@ import pytest
 
 from tablekin.index.d4 import drops
 from tablekin.index.d4.domains import discover
+from tablekin.index.postings import Postings
 from tablekin.index.ragged import Ragged, bounds_of
 
 
@@ -96,8 +97,7 @@ def test_domains_are_those_of_the_plain_algorithm(seed):
         {*chance.sample(chance.choice(pools), chance.randint(1, 14)), *chance.sample(range(60), chance.randint(0, 2))}
         for _ in range(chance.randint(1, 16))
     ]
-    terms, holders = discover(
-        Ragged(np.array([t for c in columns for t in c], np.uint64), bounds_of(list(map(len, columns))))
-    )
+    values = Ragged(np.array([t for c in columns for t in c], np.uint64), bounds_of(list(map(len, columns))))
+    terms, holders = discover(Postings.of(values), len(columns))
     found = sorted((sorted(terms[n].tolist()), holders[n].tolist()) for n in range(len(terms)))
     assert found == plain_d4(columns)

@@ -174,9 +174,9 @@ def test_links_are_followed_once_and_loops_end(folder, write, tmp_path):
 
 def test_a_file_changed_while_it_is_read_is_read_again(folder, write, monkeypatch):
     write("a.csv", TOWNS)
-    profile = profiling.profile
+    profile = profiling.profile_whole
     with monkeypatch.context() as patch:
-        patch.setattr(profiling, "profile", lambda raws: write("a.csv", {"town": ["Ash"]}) and profile(raws))
+        patch.setattr(profiling, "profile_whole", lambda raws: write("a.csv", {"town": ["Ash"]}) and profile(raws))
         assert tk.Lake(folder).index()[0].rows == 3
     assert tk.Lake(folder).index()[0].rows == 1
 
@@ -184,6 +184,8 @@ def test_a_file_changed_while_it_is_read_is_read_again(folder, write, monkeypatc
 def test_a_fault_in_profiling_one_table_stops_no_other(folder, write, monkeypatch):
     for name in "abc":
         write(f"{name}.csv", TOWNS)
-    profile = profiling.profile
-    monkeypatch.setattr(profiling, "profile", lambda raws: 1 / all(r.name != "b.csv" for r in raws) and profile(raws))
+    profile = profiling.profile_whole
+    monkeypatch.setattr(
+        profiling, "profile_whole", lambda raws: 1 / all(r.name != "b.csv" for r in raws) and profile(raws)
+    )
     assert statuses(folder) == {"a.csv": "indexed", "b.csv": "skipped", "c.csv": "indexed"}

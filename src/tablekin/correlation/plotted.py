@@ -10,8 +10,8 @@ import polars as pl
 from tablekin.correlation.opening import columns_in_memory
 from tablekin.correlation.rows import Correlation, Method
 from tablekin.errors import NotFoundError
-from tablekin.index.digest import numbers_and_hashes
 from tablekin.index.ragged import Array
+from tablekin.index.values import as_numbers
 from tablekin.reading.conversion import typed
 from tablekin.reading.table import Kind, RawTable, Table
 from tablekin.relations.wording import counted, quoted
@@ -82,8 +82,7 @@ def excerpt(raw: RawTable, names: list[str], most: int) -> tuple[RawTable, bool]
 def _variable(column: pl.Series, kind: Kind) -> tuple[Variable, Array]:
     is_ordered = kind in (Kind.NUMBER, Kind.DATE)
     if is_ordered and column.n_unique() > FEW_NUMBERS:
-        numbers = numbers_and_hashes(column if column.dtype.is_temporal() else column.cast(pl.Float64))[0]
-        return Variable(column.name, kind), numbers
+        return Variable(column.name, kind), as_numbers(column)
     counts = column.rename("value").value_counts(name="rows")
     ranked = counts.sort("value") if is_ordered else counts.sort("rows", "value", descending=[True, False])
     kept = ranked["value"].head(LEVELS if ranked.height <= LEVELS else LEVELS - 1)

@@ -57,18 +57,20 @@ class Listing(Rows):
     terms: Ragged  # joined by SAMPLE_SEPARATOR
 
 
-def _memberships(postings: Postings, values: Ragged, domains: int) -> tuple[Array, Array, Array]:
-    """The pairs of a row of values and a domain that holds most of them, with the number that it holds."""
-    positions, holders = postings.find(values.items)
-    pairs, counts = np.unique(values.owners[positions] * domains + holders, return_counts=True)
+def _memberships(values: Ragged, rows: Array, holders: Array, domains: int) -> tuple[Array, Array, Array]:
+    """The pairs of a row of values and a domain that holds most of them, with the number that it holds.
+
+    `rows` and `holders` pair a row with a domain once for each term that they share.
+    """
+    pairs, counts = np.unique(rows.astype(np.intp) * domains + holders, return_counts=True)
     rows, holders = np.divmod(pairs, max(domains, 1))
     is_member = counts >= np.maximum(MEMBERSHIP * values.lengths[rows], 2)
     return rows[is_member], holders[is_member], counts[is_member]
 
 
-def _best_fits(postings: Postings, values: Ragged, sizes: Array) -> tuple[Array, Array]:
+def _best_fits(values: Ragged, rows: Array, holders: Array, sizes: Array) -> tuple[Array, Array]:
     """The rows of values that are in a domain, each with the one that it fits best."""
-    rows, domains, counts = _memberships(postings, values, len(sizes))
+    rows, domains, counts = _memberships(values, rows, holders, len(sizes))
     order = np.lexsort((-(counts**2) / sizes[domains], rows))
     best = order[ranks_within(rows[order]) == 0]
     return rows[best], domains[best]
@@ -90,8 +92,14 @@ class Domains:
 
     def of(self, values: Ragged) -> Ragged:
         """For each row of hashed values, the domains that it is in. The row need not be from the lake."""
-        rows, domains, _ = _memberships(self.postings, telling(values), len(self.listing.sizes))
+        rows, domains, _ = _memberships(*self._shared(values), len(self.listing.sizes))
         return Ragged.grouped(domains, rows, len(values))
+
+    def _shared(self, values: Ragged) -> tuple[Ragged, Array, Array]:
+        """The telling values, and a row and a domain for each term that they share."""
+        values = telling(values)
+        positions, holders = self.postings.find(values.items)
+        return values, values.owners[positions], holders
 
     @cached_property
     def _members(self) -> list[tuple[ColumnRef, ...]]:
@@ -99,9 +107,7 @@ class Domains:
         members: list[list[ColumnRef]] = [[] for _ in self.names]
         for profiles, live in self.parts:
             rows = _text_rows(profiles, live)
-            fitting, domains = _best_fits(
-                self.postings, telling(profiles.columns.values.take(rows)), self.listing.sizes
-            )
+            fitting, domains = _best_fits(*self._shared(profiles.columns.values.take(rows)), self.listing.sizes)
             tables = profiles.tables.names.gather(profiles.owners[rows[fitting]]).texts()
             headers = profiles.columns.names.gather(rows[fitting]).texts()
             for domain, table, header in zip(domains.tolist(), tables, headers, strict=True):
@@ -166,10 +172,10 @@ def _pack(described: Sequence[tuple[str, str]], terms: Ragged, parts: Sequence[P
     return Domains(Listing(names, terms.lengths, written), Postings.of(terms), parts)
 
 
-def _tidied(values: Ragged, terms: Ragged, finders: Ragged) -> Ragged:
+def _tidied(postings: Postings, columns: int, terms: Ragged, finders: Ragged) -> Ragged:
     """One shared word can chain a column of free text to a domain, so a term must be in two of the domain's columns."""
-    found, holders = Postings.of(values).find(terms.items)
-    is_own = np.isin(terms.owners[found] * len(values) + holders, finders.owners * len(values) + finders.items)
+    found, holders = postings.find(terms.items)
+    is_own = np.isin(terms.owners[found] * columns + holders, finders.owners * columns + finders.items)
     return terms.where(np.bincount(found[is_own], minlength=len(terms.items)) > 1)
 
 
@@ -180,8 +186,10 @@ def find_domains(parts: Sequence[Part]) -> Domains:
 
     columns = _sample(parts)
     values = telling(columns.values)
-    terms = _tidied(values, *discover(values))
-    rows, domains = _best_fits(Postings.of(terms), values, terms.lengths)
+    postings = Postings.of(values)
+    terms = _tidied(postings, len(values), *discover(postings, len(values)))
+    found, holders = postings.find(terms.items)
+    rows, domains = _best_fits(values, holders, terms.owners[found], terms.lengths)
     members = Ragged.grouped(rows[np.argsort(domains, kind="stable")], np.sort(domains), len(terms))
     kept, sizes = np.flatnonzero(members.lengths > 1).tolist(), terms.lengths
     described = {domain: _describe(terms[domain], columns.take(members[domain])) for domain in kept}

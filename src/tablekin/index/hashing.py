@@ -52,9 +52,12 @@ def hash_moments(seconds: NDArray[np.float64]) -> Hashes:
 
 def hash_cells(cells: pl.Series) -> Hashes:
     """Letter case and hard spaces make no difference. A code that is a plain whole number hashes as that number."""
-    lower = cells.str.to_lowercase().str.replace_all("\u00a0", " ", literal=True)
-    commonplace = (lower.str.len_chars() < 2) | lower.is_in(_COMMONPLACE_TEXT)
-    hashes = _marked(hash_texts(lower, VALUE), commonplace.to_numpy())
+    lower = cells.str.to_lowercase()
+    letters, size = lower.str.len_chars().to_numpy(), lower.str.len_bytes().to_numpy()
+    # Few cells are not ASCII, and only those need searching.
+    if (lower.filter(letters < size).str.contains("\u00a0", literal=True)).any():
+        lower = lower.str.replace_many(["\u00a0"], [" "])
+    hashes = _marked(hash_texts(lower, VALUE), (letters < 2) | lower.is_in(_COMMONPLACE_TEXT).to_numpy())
     whole = lower.str.contains("^(?:0|[1-9][0-9]{0,14})$")
     hashes[whole.to_numpy()] = hash_numbers(lower.filter(whole).cast(pl.Float64).to_numpy())
     return hashes

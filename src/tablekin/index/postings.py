@@ -6,7 +6,7 @@ import numpy as np
 
 from tablekin.index import hashing
 from tablekin.index.profiles import Columns, Rows
-from tablekin.index.ragged import Array, Positions, Ragged
+from tablekin.index.ragged import Array, Positions, Ragged, run_bounds, sort_with_order
 
 
 def telling(values: Ragged) -> Ragged:
@@ -23,12 +23,10 @@ class Postings(Rows):
 
     @classmethod
     def of(cls, *fields: Ragged) -> "Postings":
-        terms = np.concatenate([field.items for field in fields])
-        order = np.argsort(terms)
-        terms = terms[order]
-        starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1]))[: len(terms)]
-        owners = np.concatenate([field.owners for field in fields]).astype(np.uint32)
-        return cls(terms[starts], Ragged(owners[order], np.append(starts, len(terms))))
+        terms, order = sort_with_order(np.concatenate([field.items for field in fields]))
+        owners = np.concatenate([np.repeat(np.arange(len(field), dtype=np.uint32), field.lengths) for field in fields])
+        bounds = run_bounds(terms)
+        return cls(terms[bounds[:-1]], Ragged(owners.take(order), bounds))
 
     @classmethod
     def of_columns(cls, columns: Columns) -> "Postings":

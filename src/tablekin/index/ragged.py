@@ -32,6 +32,32 @@ def ranks_within(owners: Array) -> Positions:
     return spans(np.zeros_like(sizes), sizes)
 
 
+def sort_with_order(keys: Array) -> tuple[Array, Positions]:
+    """Whole numbers from 0 up, sorted, and their stable `argsort`: several times quicker than numpy's."""
+    spare_bits, row_bits = 64 - int(keys.max(initial=1)).bit_length(), np.uint64(2 ** len(keys).bit_length() - 1)
+    # With its row in the low bits of each key, a plain sort will do.
+    packed = keys.astype(np.uint64)
+    packed <<= np.uint64(spare_bits)
+    packed &= ~row_bits
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= row_bits
+    order = packed.view(np.intp)
+    keys = keys.take(order)
+    # A few keys may differ only in the bits that they gave up. A merge sort mends that in about one pass.
+    if (keys[1:] < keys[:-1]).any():
+        mended = np.argsort(keys, kind="stable")
+        return keys[mended], order[mended]
+    return keys, order
+
+
+def run_bounds(ordered: Array) -> Positions:
+    """The bounds of the runs of equal items."""
+    is_bound = np.ones(len(ordered) + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_bound[1:-1])
+    return np.flatnonzero(is_bound)
+
+
 @dataclass(frozen=True, slots=True)
 class Ragged:
     items: Array
@@ -74,7 +100,8 @@ class Ragged:
 
     def where(self, keep: Array) -> "Ragged":
         """The same rows, with only the items marked true."""
-        return Ragged(self.items[keep], bounds_of(keep)[self.bounds])
+        kept = np.flatnonzero(keep)
+        return Ragged(self.items[kept], kept.searchsorted(self.bounds))
 
     def between(self, start: int, end: int) -> "Ragged":
         bounds = self.bounds[start : end + 1]

@@ -7,12 +7,13 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from tablekin.index.digest import Digest, numbers_and_hashes
+from tablekin.index.digest import Digest
 from tablekin.index.profiles import Profiles
-from tablekin.index.ragged import Array, Ragged, bounds_of, spans
+from tablekin.index.ragged import Array, Ragged, bounds_of, run_bounds, sort_with_order, spans
 from tablekin.index.roles import Key, Roles, roles_of
 from tablekin.index.sketches import NO_COLUMN, SPELLINGS, Sketches, short
-from tablekin.reading.cells import as_text
+from tablekin.index.values import ABSENT, Values
+from tablekin.reading.cells import as_text, stacked, tally
 from tablekin.reading.styles import Spelling, Style, parse
 from tablekin.reading.table import RawTable
 
@@ -21,7 +22,6 @@ MOST_KEYS, FEWEST_KEYS, MOST_MEANS, MOST_AMOUNTS = 256, 64, 16_384, 256
 # Where its keys have more rows than this, their means are those of evenly spaced rows.
 MOST_ROWS = 1024
 THINNED_AT_ONCE = 16
-ABSENT = np.uint64(0)
 _TIME_SEED = np.uint64(0x5851F42D4C957F2C)
 _LARGEST_HALF = 60_000
 
@@ -45,56 +45,25 @@ class _Sample:
     share: float
 
 
-def stacked(columns: Sequence[pl.Series]) -> pl.Series:
-    cells = pl.Series(dtype=pl.String)
-    for column in columns:
-        cells.append(as_text(column))
-    return cells
+def key_hashes(tables: Sequence[Cast], values: Values | None = None) -> list[list[Array]]:
+    """For each key of each table, a hash for each row; ABSENT where a part of the key is missing.
 
-
-def _runs(hashes: Array) -> tuple[Array, Array]:
-    """The rows in the order of their hashes, and the bounds of each run of equal ones."""
-    # With the row in its low bits, one plain sort orders the hashes, and the rows within each.
-    bits = np.uint64(len(hashes).bit_length())
-    ordered = np.sort(hashes >> bits << bits | np.arange(len(hashes), dtype=np.uint64))
-    keys = ordered >> bits
-    bounds = np.concatenate([np.ones(len(keys[:1]), bool), keys[1:] != keys[:-1], [True]]).nonzero()[0]
-    return (ordered - (keys << bits)).astype(np.intp), bounds
-
-
-def _hashed(cells: pl.Series, spelling: Spelling) -> Array:
-    """Each distinct cell is parsed and hashed once."""
-    if cells.is_empty():
-        return np.empty(0, np.uint64)
-    # Polars' own hash is quick, and serves to find equal cells, though it is not stable enough to store.
-    rows, bounds = _runs(cells.hash().to_numpy())
-    examples, codes = rows[bounds[:-1]], np.empty(len(cells), np.intp)
-    codes[rows] = np.repeat(np.arange(len(examples)), np.diff(bounds))
-    parsed = parse(cells.gather(examples).str.strip_chars(), spelling)
-    values = parsed.drop_nulls()
-    if values.dtype == pl.String:
-        # As in a join, the zeros around a whole number make no difference.
-        padded = (values.str.starts_with("0") | values.str.ends_with(".0")).arg_true()
-        values = values.scatter(padded, values.gather(padded).str.replace(r"^0*([0-9]+)(?:\.0+)?$", "${1}"))
-    hashes = np.full(len(parsed), ABSENT)
-    hashes[parsed.is_not_null().to_numpy()] = numbers_and_hashes(values)[1]
-    return hashes.take(codes)
-
-
-def key_hashes(tables: Sequence[Cast]) -> list[list[Array]]:
-    """For each key of each table, a hash for each row; ABSENT where a part of the key is missing."""
-    wanted: dict[Spelling, list[tuple[int, int]]] = {}
-    for number, table in enumerate(tables):
-        for at in sorted({at for key in table.roles.keys for at in key}):
-            wanted.setdefault(table.spellings[at], []).append((number, at))
-    parts: dict[tuple[int, int], Array] = {}
-    for spelling, places in wanted.items():
-        columns = [tables[number].frame.to_series(at) for number, at in places]
-        hashes = _hashed(stacked(columns), spelling)
-        for (number, at), (start, end) in zip(places, pairwise(bounds_of([*map(len, columns)]).tolist()), strict=True):
-            part = hashes[start:end]
-            # The year 1999 is not the customer 1999.
-            parts[number, at] = (part ^ _TIME_SEED) * (part != ABSENT) if at in tables[number].roles.times else part
+    `values` are those of all the tables' columns, if they have been read already.
+    """
+    places = [
+        (n, at) for n, table in enumerate(tables) for at in sorted({at for key in table.roles.keys for at in key})
+    ]
+    if values:
+        starts = bounds_of([table.frame.width for table in tables]).tolist()
+        hashed = values.keys([starts[number] + at for number, at in places])
+    else:
+        tallied = tally([tables[number].frame.to_series(at) for number, at in places])
+        hashed = Values.of(tallied, [tables[number].spellings[at] for number, at in places]).keys(range(len(places)))
+    # The year 1999 is not the customer 1999.
+    parts = {
+        (number, at): (part ^ _TIME_SEED) * (part != ABSENT) if at in tables[number].roles.times else part
+        for (number, at), part in zip(places, hashed, strict=True)
+    }
 
     def whole(number: int, key: Key) -> Array:
         hashes, *others = (parts[number, at] for at in key)
@@ -111,20 +80,21 @@ def _size(table: Cast, key: Key) -> int:
 
 
 def _sample(hashes: Array, size: int) -> _Sample:
-    rows, bounds = _runs(hashes)
-    if len(rows) and hashes[rows[0]] == ABSENT:
+    hashes, rows = sort_with_order(hashes)
+    bounds = run_bounds(hashes)
+    if len(rows) and hashes[0] == ABSENT:
         bounds = bounds[1:]
     share, bounds = min(size / max(len(bounds) - 1, 1), 1), bounds[: size + 1]
     starts, counts = bounds[:-1], bounds[1:] - bounds[:-1]
     if bounds[-1] - bounds[0] <= MOST_ROWS:
-        return _Sample(hashes[rows[starts]], rows[bounds[0] : bounds[-1]], counts, share)
+        return _Sample(hashes[starts], rows[bounds[0] : bounds[-1]], counts, share)
     kept = np.minimum(counts, MOST_ROWS // len(counts))
     steps = (spans(np.zeros_like(kept), kept) + 0.5) * np.repeat(counts / kept, kept)
-    return _Sample(hashes[rows[starts]], rows[np.repeat(starts, kept) + steps.astype(np.intp)], kept, share)
+    return _Sample(hashes[starts], rows[np.repeat(starts, kept) + steps.astype(np.intp)], kept, share)
 
 
-def _samples(tables: Sequence[Cast]) -> list[list[_Sample]]:
-    hashed = zip(tables, key_hashes(tables), strict=True)
+def _samples(tables: Sequence[Cast], values: Values | None = None) -> list[list[_Sample]]:
+    hashed = zip(tables, key_hashes(tables, values), strict=True)
     return [
         [_sample(hashes, _size(table, key)) for key, hashes in zip(table.roles.keys, keys, strict=True)]
         for table, keys in hashed
@@ -212,14 +182,14 @@ def _cast(frame: pl.DataFrame, styles: Sequence[Style], distinct: Array, present
     return Cast(frame, [style.spelling for style in styles], roles)
 
 
-def sketch(raws: Sequence[RawTable], styles: Sequence[Sequence[Style]], profiles: Profiles) -> Sketches:
+def sketch(raws: Sequence[RawTable], styles: Sequence[Sequence[Style]], profiles: Profiles, values: Values) -> Sketches:
     """The sketches of tables that are one piece each."""
     held, places = profiles.columns, [slice(*ends) for ends in pairwise(profiles.bounds.tolist())]
     tables = [
         _cast(raw.head, own, held.distinct[at], held.present[at], held.quantiles[at])
         for raw, own, at in zip(raws, styles, places, strict=True)
     ]
-    return _sketched(tables, _samples(tables), [held.quantiles[at] for at in places])
+    return _sketched(tables, _samples(tables, values), [held.quantiles[at] for at in places])
 
 
 class PieceSketcher:
@@ -228,14 +198,14 @@ class PieceSketcher:
     def __init__(self) -> None:
         self._kept: list[Cast] = []
 
-    def add(self, piece: pl.DataFrame, styles: Sequence[Style], summary: Digest) -> None:
+    def add(self, piece: pl.DataFrame, styles: Sequence[Style], values: Values, summary: Digest) -> None:
         """The first piece decides the roles."""
         if self._kept:
             table = replace(self._kept[0], frame=piece)
         else:
             table = _cast(piece, styles, summary.distinct, summary.present, summary.quantiles)
         if piece.height or not self._kept:
-            self._kept.append(self._thinned(table))
+            self._kept.append(self._thinned(table, values))
         if len(self._kept) == THINNED_AT_ONCE:
             self._kept = [self._thinned(self._united())]
 
@@ -254,8 +224,8 @@ class PieceSketcher:
         return replace(self._kept[0], frame=pl.concat(table.frame for table in self._kept))
 
     @staticmethod
-    def _thinned(table: Cast) -> Cast:
-        rows = np.flatnonzero(_used(_samples([table])[0], table.frame.height))
+    def _thinned(table: Cast, values: Values | None = None) -> Cast:
+        rows = np.flatnonzero(_used(_samples([table], values)[0], table.frame.height))
         # Text that is merely gathered would keep its whole piece in memory.
         kept = [pl.Series(column.name, as_text(column).to_list(), pl.String) for column in table.frame[rows]]
         return replace(table, frame=pl.DataFrame(kept))

@@ -41,8 +41,8 @@ def _profiled(tables: Sequence[tuple[Entry, RawTable]]) -> Batch:
         profiles, styles = profiling.profile_in_pieces(raws[0], sketcher.add)
         sketches = sketcher.sketches(profiles)
     else:
-        profiles, styles = profiling.profile(raws)
-        sketches = sketch(raws, styles, profiles)
+        profiles, styles, values = profiling.profile_whole(raws)
+        sketches = sketch(raws, styles, profiles, values)
     entries = [
         replace(entry, table=raw.name, notes=raw.notes + kinds.notes_on(raw.head.columns, table_styles))
         for (entry, raw), table_styles in zip(tables, styles, strict=True)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tablekin.language import lexicon
 
 Floats = NDArray[np.float32]
+Positions = NDArray[np.intp]
 DIMENSIONS = 256
 LONGEST_TOKEN = 20
 
@@ -27,21 +28,28 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
 
+def embed_numbered(words: Sequence[str], places: Positions, bounds: Positions, weights: Floats | None = None) -> Floats:
+    """One unit vector for each run of `places` between two bounds. A place is that of a lower-case word in `words`."""
+    _, vectors, scales = _model()
+    tokens = list(map(_token_ids, words))
+    lengths = np.fromiter(map(len, tokens), np.intp, len(words))
+    repeats, ends = lengths[places], np.cumsum(lengths)[places]
+    own_ends = np.cumsum(repeats)
+    ids = np.fromiter(chain.from_iterable(tokens), np.intp)[
+        np.arange(repeats.sum()) + np.repeat(ends - own_ends, repeats)
+    ]
+    factors = scales[ids] if weights is None else scales[ids] * np.repeat(weights, repeats)
+    sums = np.zeros((len(bounds) - 1, DIMENSIONS), np.float32)
+    for row, (start, end) in enumerate(pairwise(np.append(0, own_ends)[bounds].tolist())):
+        if end > start:
+            np.dot(factors[start:end], vectors.take(ids[start:end], axis=0).astype(np.float32), out=sums[row])
+    return unit(sums)
+
+
 def embed(texts: Sequence[Sequence[str]], weights: Floats | None = None) -> Floats:
     """One unit vector for each list of lower-case words. `weights` has an entry for every word."""
-    _, vectors, scales = _model()
-    flat = list(chain.from_iterable(texts))
-    tokens = list(map(_token_ids, flat))
-    repeats = np.fromiter(map(len, tokens), np.intp, len(flat))
-    ids = np.fromiter(chain.from_iterable(tokens), np.intp)
-    factors = scales[ids] if weights is None else scales[ids] * np.repeat(weights, repeats)
-    word_bounds = np.cumsum([0, *map(len, texts)])
-    bounds = np.concatenate([[0], np.cumsum(repeats)])[word_bounds].tolist()
-    sums = np.zeros((len(texts), DIMENSIONS), np.float32)
-    for row, (start, end) in enumerate(pairwise(bounds)):
-        if end > start:
-            sums[row] = factors[start:end] @ vectors[ids[start:end]].astype(np.float32)
-    return unit(sums)
+    words = list(chain.from_iterable(texts))
+    return embed_numbered(words, np.arange(len(words)), np.cumsum([0, *map(len, texts)]), weights)
 
 
 @lru_cache(4 * lexicon.CACHED_WORDS)
@@ -50,16 +58,16 @@ def _token_ids(word: str) -> tuple[int, ...]:
 
     The `tokenizers` package would add 15 dependencies and 40 ms to every command for this loop.
     """
-    vocabulary, rest = _model()[0], word
+    vocabulary, rest, shortest = _model()[0], word, 0
     ids: list[int] = []
-    while rest not in ("", "##"):
-        end = min(len(rest), LONGEST_TOKEN)
-        while end > 2 * bool(ids) and rest[:end] not in vocabulary:
-            end -= 1
-        if end <= 2 * bool(ids):
+    while len(rest) > shortest:
+        for end in range(min(len(rest), LONGEST_TOKEN), shortest, -1):
+            if rest[:end] in vocabulary:
+                break
+        else:
             return ()
         ids.append(vocabulary[rest[:end]])
-        rest = f"##{rest[end:]}"
+        rest, shortest = f"##{rest[end:]}", 2
     return tuple(ids)
 
 

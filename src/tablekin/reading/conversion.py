@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from tablekin.reading import kinds, limits, survey
-from tablekin.reading.cells import stack
+from tablekin.reading.cells import tally
 from tablekin.reading.styles import Style, parse
 from tablekin.reading.table import RawTable, Table
 
@@ -21,7 +21,7 @@ def _counts(piece: pl.DataFrame) -> survey.Counts:
     """A few tall columns at a time, which bounds the memory."""
     columns, step = [_telling_cells(column) for column in piece], limits.piece_rows(piece.height)
     groups = (columns[start : start + step] for start in range(0, max(len(columns), 1), step))
-    return np.concatenate([survey.count(stack(group, merge_numbers=False), len(group)) for group in groups])
+    return np.concatenate([survey.count(tally(group, merge_numbers=False))[0] for group in groups])
 
 
 def styles_of(raw: RawTable) -> list[Style]:

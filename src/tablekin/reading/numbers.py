@@ -24,19 +24,22 @@ def parse_plain(cells: pl.Series) -> pl.Series:
     return numbers.fill_nan(None) if numbers.is_nan().any() else numbers
 
 
+def find_decorated(cells: pl.Series, decimal: str) -> tuple[pl.Series, pl.Series]:
+    """The rows that hold numbers with the given decimal mark, however decorated, and those numbers."""
+    rows = cells.str.contains(_PATTERNS[decimal]).arg_true()
+    found = cells.gather(rows)
+    digits = found.str.replace_all(rf"{_CURRENCY}|^[-+]|-$|[^0-9eE+\-{decimal}]", "")
+    if decimal == ",":
+        digits = digits.str.replace(",", ".", literal=True)
+    is_negative = found.str.contains(r"^[^0-9]*[-−–(]|-$")
+    return rows, digits.cast(pl.Float64, strict=False).abs() * (1 - 2 * is_negative.cast(pl.Int8))
+
+
 def parse_written(cells: pl.Series, decimal: str) -> pl.Series:
-    """Numbers with the given decimal mark, however decorated; null for anything else."""
+    """Numbers with the given decimal mark, plain or decorated; null for anything else."""
     parsed = parse_plain(cells) if decimal == "." else pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
     if parsed.null_count() == cells.null_count():
         return parsed
-    rows = parsed.is_null().arg_true()
-    rows = rows.filter(cells.gather(rows).str.contains(_PATTERNS[decimal]))
-    if rows.is_empty():
-        return parsed
-    cell = pl.first()
-    digits = cell.str.replace_all(rf"{_CURRENCY}|^[-+]|-$|[^0-9eE+\-{decimal}]", "")
-    size = digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).abs()
-    negative = cell.str.contains(r"^[^0-9]*[-−–(]|-$")
-    return parsed.scatter(
-        rows, cells.gather(rows).to_frame().select(pl.when(negative).then(-size).otherwise(size)).to_series()
-    )
+    unread = parsed.is_null().arg_true()
+    rows, numbers = find_decorated(cells.gather(unread), decimal)
+    return parsed.scatter(unread.gather(rows), numbers)

@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from tablekin.reading import limits
 from tablekin.reading.quoting import end_of_records, standardised
 
 # With the weight of each: commas and semicolons also turn up inside cells, tabs hardly ever.
 SEPARATORS = {",": 1.0, ";": 1.1, "\t": 1.2, "|": 1.0}
+SURE_FIT = 0.9
 NO_SEPARATOR = "\x1f"
 SAMPLE_CHARACTERS, SAMPLE_RECORDS = 1 << 15, 120
 _DECLARATION = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\r?\n', re.IGNORECASE)
@@ -123,6 +124,20 @@ def without_declaration(text: str) -> tuple[str, str | None]:
     return ("\n" + text[declared.end() :], declared[1]) if declared else (text, None)
 
 
+def _splits(sample: str) -> tuple[dict[str, list[list[str]]], dict[str, float]]:
+    """The records by each separator that could be the right one, and how well they fit."""
+    splits, fits, start = {}, {}, sample
+    for mark, weight in SEPARATORS.items():
+        if mark in start:
+            records = splits[mark] = _records(sample, mark)
+            fits[mark] = _fit(records) * weight
+            if fits[mark] >= SURE_FIT:
+                # Only a mark in the first records could fit better, and splitting by the others is slow.
+                rows = (record for record in records if record and not record[0].startswith("#"))
+                start = "".join(chain.from_iterable(islice(rows, 5))) or sample
+    return splits, fits
+
+
 def find_dialect(text: str, separator: str | None) -> Dialect:
     sample = _sample(text)
     first_line = sample[: sample.find("\n") + 1 or None]
@@ -130,8 +145,7 @@ def find_dialect(text: str, separator: str | None) -> Dialect:
     if separator:
         records = _records(sample, separator)
     else:
-        splits = {mark: _records(sample, mark) for mark in SEPARATORS if mark in sample}
-        fits = {mark: _fit(records) * SEPARATORS[mark] for mark, records in splits.items()}
+        splits, fits = _splits(sample)
         separator = max(fits, key=fits.__getitem__, default=NO_SEPARATOR)
         if separator == ",":
             separator = _under_title(splits) or separator

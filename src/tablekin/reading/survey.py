@@ -1,14 +1,16 @@
 """Count, for each column, the cells that each spelling could explain. Counts of pieces add up."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tablekin.reading.dates import parse_dates
-from tablekin.reading.numbers import parse_plain, parse_written
-from tablekin.reading.styles import MISSING, MISSING_AMONG_VALUES, TRUTH
+from tablekin.reading.cells import Positions, Tally
+from tablekin.reading.dates import Moments, find_dates
+from tablekin.reading.numbers import find_decorated
+from tablekin.reading.styles import MISSING, MISSING_AMONG_VALUES, TRUTH, Spelling
 
 # Beyond this a float cannot hold every whole number.
 LARGEST_EXACT = 2.0**53
@@ -47,91 +49,136 @@ class Survey:
 FIELDS = [field.name for field in fields(Survey)]
 Counts = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+# Each cell's number in some spellings, or NaN. That of a moment is in seconds.
+Readings = dict[Spelling, Floats]
+# Some of the cells, in order, and for fields of `Survey` which of those count.
+Flagged = tuple[Positions, dict[str, Flags]]
+_CODE = r"^[A-Za-z_./#:-]*[0-9][0-9A-Za-z_./#:-]*$|^[A-Z0-9]{2,4} [0-9][A-Z]{2}$"
+_BEYOND_WHOLE = r"(?:[0-9][^0-9]?){16}|[0-9][eE][-+0-9]"
 
 
-def _flags_of_plain_numbers(cells: pl.Series, numbers: pl.Series) -> dict[str, Flags]:
+def _matching(cells: pl.Series, pattern: str, among: Flags | None = None) -> Flags:
+    if among is None:
+        return cells.str.contains(pattern).to_numpy()
+    found = among.copy()
+    if len(rows := np.flatnonzero(among)):
+        found[rows] = _matching(cells.gather(rows), pattern)
+    return found
+
+
+def _flags_of_plain_numbers(cells: pl.Series, numbers: Floats) -> dict[str, Flags]:
     """Most cells are these, so the text is searched only where the number leaves a doubt."""
-    size, has_point = np.abs(numbers.to_numpy()), cells.str.contains(".", literal=True).to_numpy()
-    whole = ~has_point & (size == np.floor(size)) & np.isfinite(size)
-
-    def where(doubtful: Flags, pattern: str) -> Flags:
-        if doubtful.any():
-            doubtful[doubtful] = cells.filter(doubtful).str.contains(pattern).to_numpy()
-        return doubtful
-
+    size, has_point = np.abs(numbers), cells.str.contains(".", literal=True).to_numpy()
+    is_large = size >= LARGEST_EXACT
+    beyond_whole = has_point | (size != np.floor(size)) | is_large
     with np.errstate(invalid="ignore", over="ignore"):
         has_three_decimals = np.abs(size * 1000 - np.rint(size * 1000)) < 1e-6
-    could_be_thousands = where(has_point & has_three_decimals & (size >= 1) & (size < 1000), r"\.[0-9]{3}$")
-    too_long = where(~has_point & (size >= LARGEST_EXACT), "^[-+]?[0-9]+$")
+    could_be_thousands = _matching(cells, r"\.[0-9]{3}$", has_point & has_three_decimals & (size >= 1) & (size < 1000))
+    too_long = _matching(cells, "^[-+]?[0-9]+$", ~has_point & is_large)
+    may_be_padded = cells.str.starts_with("0").to_numpy() | (size >= 1e9) | cells.str.starts_with("+0").to_numpy()
     return {
         "numbers": (everything := np.ones(len(size), bool)),
         "point": everything,
         "comma": ~has_point | could_be_thousands,
-        "point_fractions": (~whole | (size >= LARGEST_EXACT)) & ~too_long,
-        "comma_fractions": ~has_point & (~whole | (size >= LARGEST_EXACT)),
+        "point_fractions": beyond_whole & ~too_long,
+        "comma_fractions": beyond_whole & ~has_point,
         "either_mark": could_be_thousands,
-        "zero_padded": where(~has_point, r"^(?:0.|\+[0-9]{11})"),
+        "zero_padded": _matching(cells, r"^(?:0.|\+[0-9]{11})", ~has_point & may_be_padded),
         "too_long": too_long,
     }
 
 
-def _flags_of_cells_with_digits(cells: pl.Series) -> pl.DataFrame:
-    day_first, month_first = parse_dates(cells)
-    read = pl.DataFrame(
-        {"cell": cells, "day_first": day_first, "month_first": month_first}
-        | {"point": parse_written(cells, "."), "comma": parse_written(cells, ",")}
-    )
-    cell = pl.col("cell")
-    return read.select(
-        pl.col("point", "comma", "day_first", "month_first").is_not_null(),
-        numbers=pl.col("point").is_not_null() | pl.col("comma").is_not_null(),
-        dates=pl.col("day_first").is_not_null() | pl.col("month_first").is_not_null(),
-        point_fractions=pl.col("point").is_not_null() & cell.str.contains(r"\.|(?:[0-9][^0-9]?){16}|[0-9][eE][-+0-9]"),
-        comma_fractions=pl.col("comma").is_not_null() & cell.str.contains(r",|(?:[0-9][^0-9]?){16}|[0-9][eE][-+0-9]"),
-        either_mark=pl.col("point") != pl.col("comma"),
-        dollars=(pl.col("point") != pl.col("comma")) & cell.str.contains("[$£]"),
-        either_order=pl.col("day_first") != pl.col("month_first"),
-        day_first_starts=pl.col("day_first").dt.day() == 1,
-        month_first_starts=pl.col("month_first").dt.day() == 1,
-        with_time=cell.str.contains(":", literal=True),
-        code_like=cell.str.contains(r"^[A-Za-z_./#:-]*[0-9][0-9A-Za-z_./#:-]*$|^[A-Z0-9]{2,4} [0-9][A-Z]{2}$"),
-    )
+def _decorated(cells: pl.Series, decimal: str) -> Floats:
+    rows, found = find_decorated(cells, decimal)
+    numbers = np.full(len(cells), np.nan)
+    numbers[rows.to_numpy()] = found.to_numpy()
+    return numbers
 
 
-def _flags_of_short_words(cells: pl.Series) -> pl.DataFrame:
-    cell, lower = pl.col("cell"), pl.col("lower")
-    return pl.DataFrame({"cell": cells, "lower": cells.str.to_lowercase()}).select(
-        missing=cell.is_in(MISSING),
-        missing_among_values=lower.is_in(MISSING_AMONG_VALUES),
-        truth=lower.is_in(list(TRUTH)),
-        truth_letters=lower.is_in([word for word in TRUTH if len(word) == 1]),
-        code_like=cell.str.contains("^[A-Z]{2,3}$") & (cell != "NA"),
-        two_capitals=cell.str.contains("^[A-Z]{2}$") & (cell != "NA"),
-    )
+def _flags_of_decorated_numbers(cells: pl.Series, point: Floats, comma: Floats) -> dict[str, Flags]:
+    by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)
+    either_mark = by_point & by_comma & (point != comma)
+    return {
+        "numbers": by_point | by_comma,
+        "point": by_point,
+        "comma": by_comma,
+        "point_fractions": _matching(cells, rf"\.|{_BEYOND_WHOLE}", by_point),
+        "comma_fractions": _matching(cells, f",|{_BEYOND_WHOLE}", by_comma),
+        "either_mark": either_mark,
+        "dollars": _matching(cells, "[$£]", either_mark),
+    }
 
 
-def _arrays(flags: pl.DataFrame) -> dict[str, Flags]:
-    return {flag.name: flag.fill_null(False).to_numpy() for flag in flags if flag.any()}
+def _starts_month(moments: Moments) -> Flags:
+    return np.asarray(moments.astype("M8[D]") == moments.astype("M8[M]"))
 
 
-def count(cells: pl.DataFrame, columns: int) -> Counts:
-    """Survey cells in the order that `stack` gives: one row for each column, one entry for each field of `Survey`."""
-    counts = np.zeros((columns, len(FIELDS)), np.int64)
-    counts[:, 0] = np.bincount(cells["column"].to_numpy(), cells["count"].to_numpy(), columns)
-    numbers = parse_plain(cells["cell"])
-    plain, others = cells.filter(numbers.is_not_null()), cells.filter(numbers.is_null())
-    parts = [(plain, _flags_of_plain_numbers(plain["cell"], numbers.drop_nulls()))]
-    if others.height:
-        has_digit = others["cell"].str.contains("[0-9]") & (others["cell"] != "#DIV/0!")
-        with_digits = others.filter(has_digit)
-        words = others.filter(~has_digit & (others["cell"].str.len_bytes() <= _LONGEST_MARK))
-        parts.append((with_digits, _arrays(_flags_of_cells_with_digits(with_digits["cell"]))))
-        parts.append((words, _arrays(_flags_of_short_words(words["cell"]))))
-    for part, flags in parts:
-        # Stacked cells are in the order of their columns, so each column's are one run.
-        owners, weights = part["column"].to_numpy(), part["count"].to_numpy()
-        starts = np.searchsorted(owners, np.arange(columns + 1, dtype=owners.dtype))
+def _flags_of_dates(cells: pl.Series, day_first: Moments, month_first: Moments) -> dict[str, Flags]:
+    by_day, by_month = ~np.isnat(day_first), ~np.isnat(month_first)
+    return {
+        "dates": by_day | by_month,
+        "day_first": by_day,
+        "month_first": by_month,
+        "either_order": by_day & by_month & (day_first != month_first),
+        "day_first_starts": _starts_month(day_first),
+        "month_first_starts": _starts_month(month_first),
+        "with_time": _matching(cells, ":"),
+    }
+
+
+def _flags_of_short_words(cells: pl.Series) -> dict[str, Flags]:
+    lower, is_not_na = cells.str.to_lowercase(), (cells != "NA").to_numpy()
+    is_truth, is_code = lower.is_in(list(TRUTH)).to_numpy(), _matching(cells, "^[A-Z]{2,3}$") & is_not_na
+    lengths = cells.str.len_bytes().to_numpy()
+    return {
+        "missing": cells.is_in(MISSING).to_numpy(),
+        "missing_among_values": lower.is_in(MISSING_AMONG_VALUES).to_numpy(),
+        "truth": is_truth,
+        "truth_letters": is_truth & (lengths == 1),
+        "code_like": is_code,
+        "two_capitals": is_code & (lengths == 2),
+    }
+
+
+def _flagged_with_digits(cells: pl.Series, rows: Positions, readings: Readings) -> Iterator[Flagged]:
+    own = cells.gather(rows)
+    point, comma = _decorated(own, "."), _decorated(own, ",")
+    readings[Spelling.DECIMAL_POINT][rows] = point
+    yield rows, _flags_of_decorated_numbers(own, point, comma) | {"code_like": _matching(own, _CODE)}
+    dated, day_first, month_first = find_dates(own)
+    if len(dated):
+        for spelling, moments in ((Spelling.DAY_FIRST, day_first), (Spelling.MONTH_FIRST, month_first)):
+            readings[spelling] = np.full(len(cells), np.nan)
+            readings[spelling][rows[dated]] = np.where(np.isnat(moments), np.nan, moments.view(np.int64) / 1e6)
+        yield rows[dated], _flags_of_dates(own.gather(dated), day_first, month_first)
+
+
+def _flagged(cells: pl.Series, readings: Readings) -> Iterator[Flagged]:
+    """Each sort of cell is asked only what it could answer. The numbers found on the way go into `readings`."""
+    numbers = readings[Spelling.DECIMAL_POINT] = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    lengths, is_plain = cells.str.len_bytes().fill_null(0).to_numpy(), ~np.isnan(numbers)
+    plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain & (lengths > 0))
+    flags = _flags_of_plain_numbers(cells.gather(plain), numbers[plain])
+    yield plain, flags | {"cells": flags["numbers"]}
+    if not len(others):
+        return
+    yield others, {"cells": np.ones(len(others), bool)}
+    own = cells.gather(others)
+    has_digit = _matching(own, "[0-9]") & (own != "#DIV/0!").to_numpy()
+    if has_digit.any():
+        yield from _flagged_with_digits(cells, others[has_digit], readings)
+    words = others[~has_digit & (lengths[others] <= _LONGEST_MARK)]
+    yield words, _flags_of_short_words(cells.gather(words))
+
+
+def count(tally: Tally) -> tuple[Counts, Readings]:
+    """A row for each column, with an entry for each field of `Survey`; and what need not be parsed again."""
+    counts, readings = np.zeros((len(tally.rows), len(FIELDS)), np.int64), Readings()
+    for rows, flags in _flagged(tally.cells, readings):
+        starts, weights = rows.searchsorted(tally.bounds), tally.counts[rows]
         present = np.flatnonzero(np.diff(starts))
         for name, flag in flags.items():
-            counts[present, FIELDS.index(name)] += np.add.reduceat(weights * flag, starts[present])
-    return counts
+            if flag.any():
+                counts[present, FIELDS.index(name)] += np.add.reduceat(weights * flag, starts[present])
+    return counts, readings

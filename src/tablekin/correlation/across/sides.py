@@ -13,8 +13,8 @@ from tablekin.discovery.joins.normal import joined_key, normal_key
 from tablekin.index.ragged import Array
 from tablekin.index.roles import Key, Roles
 from tablekin.index.sketches import short
-from tablekin.index.sketching import Cast, key_hashes, numbers_of, stacked
-from tablekin.reading.cells import as_text
+from tablekin.index.sketching import Cast, key_hashes, numbers_of
+from tablekin.reading.cells import as_text, stacked
 from tablekin.reading.styles import Spelling, parse
 from tablekin.reading.table import RawTable
 

@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from tablekin.index.d4.signatures import Signatures, entries, find_classes, find_signatures, incidence
+from tablekin.index.postings import Postings
 from tablekin.index.ragged import Array, Ragged
 
 EXPANSION_SUPPORT = 0.25
@@ -21,7 +22,8 @@ def _distinct_rows(matrix: sparse.csr_array) -> tuple[Array, Array]:
 
 def _expand(in_columns: sparse.csr_array, signatures: Signatures) -> sparse.csr_array:
     """Add to a column the classes that a quarter of its terms vote for. As in D4's code, only its own terms vote."""
-    voters, columns, blocks = signatures.trimmed(in_columns)
+    survivors, blocks = signatures.trimmed(in_columns)
+    voters, columns = (part[survivors] for part in entries(in_columns))
     ballots = incidence(columns, blocks, (in_columns.shape[1], signatures.blocks.shape[0]), signatures.weights[voters])
     votes = ballots @ signatures.blocks
     columns, classes = entries(votes)
@@ -35,13 +37,14 @@ def _local_domains(original: sparse.csr_array, signatures: Signatures) -> tuple[
     # A node is a class in a column, numbered from one so that a missing entry reads as zero.
     classes, columns = entries(expanded)
     nodes = incidence(columns, classes, expanded.shape[::-1], np.arange(1, len(classes) + 1))
-    owners, holders, blocks = signatures.trimmed(expanded)
+    sources, blocks = signatures.trimmed(expanded)
     links = sparse.csr_array((len(classes) + 1,) * 2)
     if len(blocks):
         partners = Ragged(signatures.blocks.indices, signatures.blocks.indptr.astype(np.intp)).gather(blocks)
-        sources = np.repeat(nodes[holders, owners], partners.lengths)
-        targets = nodes[np.repeat(holders, partners.lengths), partners.items]
-        links = incidence(sources[targets > 0], targets[targets > 0], links.shape)
+        targets = Ragged(nodes[np.repeat(columns[sources], partners.lengths), partners.items], partners.bounds)
+        targets = targets.where(targets.items > 0)
+        starts = targets.bounds[sources.searchsorted(np.arange(-1, len(classes) + 1))]
+        links = sparse.csr_array((np.ones(len(targets.items)), targets.items, starts), links.shape)
     labels = connected_components(links, directed=False)[1][1:]
     is_original = np.bincount(labels, original[classes, columns]) > 0
     kept = (is_original & (np.bincount(labels, signatures.weights[classes]) > 1))[labels]
@@ -62,19 +65,19 @@ def _strong_groups(domains: sparse.csr_array, holders: sparse.csr_array, weights
     return incidence(labels, strong, (count, domains.shape[0]))
 
 
-def discover(columns: Ragged) -> tuple[Ragged, Ragged]:
-    """From each column's hashed terms: the terms of each strong domain, and its columns."""
+def discover(postings: Postings, columns: int) -> tuple[Ragged, Ragged]:
+    """From the columns that hold each hashed term: the terms of each strong domain, and its columns."""
     nothing = Ragged(np.empty(0, np.uint64), np.zeros(1, np.intp))
-    if not len(columns.items):
+    if not len(postings.terms):
         return nothing, nothing
-    classes = find_classes(columns)
+    classes = find_classes(postings, columns)
     signatures, by_column = find_signatures(classes), classes.in_columns.T.tocsr()
     firsts, copies = _distinct_rows(by_column)
     found, finders = _local_domains(by_column[firsts].T.tocsr(), signatures)
     if not len(finders):
         return nothing, nothing
     distinct, same = _distinct_rows(found)
-    copied = incidence(copies, np.arange(len(columns)), (len(firsts), len(columns)))
+    copied = incidence(copies, np.arange(columns), (len(firsts), columns))
     holders = incidence(same, finders, (len(distinct), len(firsts))) @ copied
     groups = _strong_groups(found[distinct], holders, signatures.weights)
     members, in_columns = (groups @ found[distinct]).sorted_indices(), (groups @ holders).sorted_indices()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tablekin.index.ragged import Array
+from tablekin.index.ragged import Array, sort_with_order
 
 # Scores are compared as whole numbers of this unit, since equal gaps are common with small counts.
 UNIT = 2 * 3 * 5 * 7 * 11 * 13 * 720
@@ -12,7 +12,7 @@ TOLERANCE = 2
 def descending(owners: Array, scores: Array) -> tuple[Array, Array]:
     """The order that sorts by owner and then by falling score, and the scores in that order as whole units."""
     units = np.rint(scores * UNIT).astype(np.int64)
-    order = np.argsort(owners.astype(np.int64) * (UNIT + 1) - units, kind="stable")
+    order = sort_with_order((owners.astype(np.int64) + 1) * (UNIT + 1) - units)[1]
     return order, units[order]
 
 

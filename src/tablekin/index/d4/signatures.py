@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tablekin.index.d4 import drops
 from tablekin.index.postings import Postings
-from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, spans
+from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, run_bounds, sort_with_order, spans
 
 # The work is quadratic in a column's classes and in a signature's length, so both are capped.
 CLASSES_A_COLUMN, SIGNATURE_LENGTH = 100, 40
@@ -36,18 +36,14 @@ class Classes:
         return self.terms.lengths
 
 
-def find_classes(columns: Ragged) -> Classes:
-    postings = Postings.of(columns)
+def find_classes(postings: Postings, columns: int) -> Classes:
     holders = postings.columns
     # The sum of a random number for each column identifies a set of columns.
-    marks = np.random.default_rng(0).integers(0, 2**64, len(columns), np.uint64)
-    _, examples, labels = np.unique(
-        np.add.reduceat(marks[holders.items], holders.bounds[:-1]), return_index=True, return_inverse=True
-    )
-    lists = holders.gather(examples)
-    grouped = np.argsort(labels, kind="stable")
-    members = Ragged.grouped(postings.terms[grouped], labels[grouped], len(examples))
-    return Classes(members, incidence(lists.owners, lists.items, (len(examples), len(columns))))
+    marks = np.random.default_rng(0).integers(0, 2**64, columns, np.uint64)
+    sums, grouped = sort_with_order(np.add.reduceat(marks.take(holders.items), holders.bounds[:-1]))
+    members = Ragged(postings.terms[grouped], run_bounds(sums))
+    lists = holders.gather(grouped[members.bounds[:-1]])
+    return Classes(members, incidence(lists.owners, lists.items, (len(members), columns)))
 
 
 @dataclass(frozen=True)
@@ -58,22 +54,22 @@ class Signatures:
     bounds: Array
     weights: Array
 
-    def trimmed(self, in_columns: sparse.csr_array) -> tuple[Array, Array, Array]:
+    def trimmed(self, in_columns: sparse.csr_array) -> tuple[Array, Array]:
         """Centrist trimming: for each class in each column, the blocks that fit that column best.
 
-        Gives the class, the column and the block of each survivor.
+        Gives the entry of `in_columns` and the block of each survivor, in the order of the entries.
         """
         members, columns = entries(in_columns)
         counts = np.diff(self.bounds)[members]
         blocks, pairs = spans(self.bounds[members], counts), np.repeat(np.arange(len(members)), counts)
         if not len(blocks):
-            return blocks, blocks, blocks
+            return blocks, blocks
         overlaps = self.blocks @ incidence(members, columns, in_columns.shape, self.weights[members])
         overlaps.sort_indices()
         shares = overlaps[blocks, columns[pairs]] / (self.blocks @ self.weights)[blocks]
         order, units = drops.descending(pairs, shares)
         kept = order[drops.above_first_drop(pairs[order], units)]
-        return members[pairs[kept]], columns[pairs[kept]], blocks[kept]
+        return pairs[kept], blocks[kept]
 
 
 def _robust_blocks(owners: Array, members: Array, scores: Array, weights: Array) -> tuple[Array, Array, Array]:
