@@ -4,9 +4,18 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from tablekin.index.d4.signatures import Signatures, entries, find_classes, find_signatures, incidence
+from tablekin.index.d4.signatures import (
+    PAIRS_AT_ONCE,
+    Signatures,
+    entries,
+    find_classes,
+    find_signatures,
+    incidence,
+    runs_of_work,
+)
 from tablekin.index.postings import Postings
 from tablekin.index.ragged import Array, Ragged
+from tablekin.index.runner import run_locally
 
 EXPANSION_SUPPORT = 0.25
 SIMILAR, NEARBY, STRONG_SUPPORT = 0.5, 0.1, 0.25
@@ -20,36 +29,46 @@ def _distinct_rows(matrix: sparse.csr_array) -> tuple[Array, Array]:
     return firsts, copies
 
 
-def _expand(in_columns: sparse.csr_array, signatures: Signatures) -> sparse.csr_array:
+def _expand(by_column: sparse.csr_array, signatures: Signatures) -> sparse.csr_array:
     """Add to a column the classes that a quarter of its terms vote for. As in D4's code, only its own terms vote."""
-    survivors, blocks = signatures.trimmed(in_columns)
-    voters, columns = (part[survivors] for part in entries(in_columns))
-    ballots = incidence(columns, blocks, (in_columns.shape[1], signatures.blocks.shape[0]), signatures.weights[voters])
+    survivors, blocks = signatures.trimmed(by_column)
+    columns, voters = (part[survivors] for part in entries(by_column))
+    ballots = incidence(columns, blocks, (by_column.shape[0], signatures.blocks.shape[0]), signatures.weights[voters])
     votes = ballots @ signatures.blocks
     columns, classes = entries(votes)
-    elected = votes.data > EXPANSION_SUPPORT * (signatures.weights @ in_columns)[columns]
-    return sparse.csr_array((in_columns + incidence(classes[elected], columns[elected], in_columns.shape)).sign())
+    elected = votes.data > EXPANSION_SUPPORT * (by_column @ signatures.weights)[columns]
+    return sparse.csr_array((by_column + incidence(columns[elected], classes[elected], by_column.shape)).sign())
 
 
-def _local_domains(original: sparse.csr_array, signatures: Signatures) -> tuple[sparse.csr_array, Array]:
-    """Domains × classes, and the column in which each domain was found."""
+def _cluster(original: sparse.csr_array, signatures: Signatures) -> tuple[sparse.csr_array, Array]:
+    """From columns × classes: domains × classes, and the column in which each domain was found."""
     expanded = _expand(original, signatures)
     # A node is a class in a column, numbered from one so that a missing entry reads as zero.
-    classes, columns = entries(expanded)
-    nodes = incidence(columns, classes, expanded.shape[::-1], np.arange(1, len(classes) + 1))
+    columns, classes = entries(expanded)
+    nodes = incidence(columns, classes, expanded.shape, np.arange(1, len(classes) + 1))
     sources, blocks = signatures.trimmed(expanded)
     links = sparse.csr_array((len(classes) + 1,) * 2)
     if len(blocks):
-        partners = Ragged(signatures.blocks.indices, signatures.blocks.indptr.astype(np.intp)).gather(blocks)
-        targets = Ragged(nodes[np.repeat(columns[sources], partners.lengths), partners.items], partners.bounds)
+        partners = signatures.blocks[blocks]
+        bounds = partners.indptr.astype(np.intp)
+        targets = Ragged(nodes[np.repeat(columns[sources], np.diff(bounds)), partners.indices], bounds)
         targets = targets.where(targets.items > 0)
         starts = targets.bounds[sources.searchsorted(np.arange(-1, len(classes) + 1))]
         links = sparse.csr_array((np.ones(len(targets.items)), targets.items, starts), links.shape)
     labels = connected_components(links, directed=False)[1][1:]
-    is_original = np.bincount(labels, original[classes, columns]) > 0
+    is_original = np.bincount(labels, original[columns, classes]) > 0
     kept = (is_original & (np.bincount(labels, signatures.weights[classes]) > 1))[labels]
     _, firsts, domains = np.unique(labels[kept], return_index=True, return_inverse=True)
-    return incidence(domains, classes[kept], (len(firsts), expanded.shape[0])), columns[kept][firsts]
+    return incidence(domains, classes[kept], (len(firsts), expanded.shape[1])), columns[kept][firsts]
+
+
+def _local_domains(by_column: sparse.csr_array, signatures: Signatures) -> tuple[sparse.csr_array, Array]:
+    """Each column is clustered on its own, so runs of them are shared among threads."""
+    lengths = np.diff(signatures.blocks.indptr[signatures.bounds])
+    runs = runs_of_work(by_column @ (lengths + 1), PAIRS_AT_ONCE)
+    parts = list(run_locally(lambda run: _cluster(by_column[run], signatures), runs, processes=0))
+    finders = np.concatenate([own + run.start for run, (_, own) in zip(runs, parts, strict=True)])
+    return sparse.vstack([found for found, _ in parts], format="csr"), finders
 
 
 def _strong_groups(domains: sparse.csr_array, holders: sparse.csr_array, weights: Array) -> sparse.csr_array:
@@ -73,7 +92,7 @@ def discover(postings: Postings, columns: int) -> tuple[Ragged, Ragged]:
     classes = find_classes(postings, columns)
     signatures, by_column = find_signatures(classes), classes.in_columns.T.tocsr()
     firsts, copies = _distinct_rows(by_column)
-    found, finders = _local_domains(by_column[firsts].T.tocsr(), signatures)
+    found, finders = _local_domains(by_column[firsts], signatures)
     if not len(finders):
         return nothing, nothing
     distinct, same = _distinct_rows(found)

@@ -9,10 +9,12 @@ from scipy import sparse
 from tablekin.index.d4 import drops
 from tablekin.index.postings import Postings
 from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, run_bounds, sort_with_order, spans
+from tablekin.index.runner import run_locally
 
 # The work is quadratic in a column's classes and in a signature's length, so both are capped.
 CLASSES_A_COLUMN, SIGNATURE_LENGTH = 100, 40
-PAIRS_AT_ONCE = 1_000_000
+# Runs of this many pairs stay in the processor's cache, and are shared among threads.
+PAIRS_AT_ONCE = 200_000
 
 
 def incidence(rows: Array, columns: Array, shape: tuple[int, int], weights: Array | None = None) -> sparse.csr_array:
@@ -53,21 +55,22 @@ class Signatures:
     blocks: sparse.csr_array  # blocks × classes
     bounds: Array
     weights: Array
+    holders: sparse.csr_array  # classes × blocks, with the weight of each class
+    sizes: Array  # the weight of each block
 
-    def trimmed(self, in_columns: sparse.csr_array) -> tuple[Array, Array]:
+    def trimmed(self, by_column: sparse.csr_array) -> tuple[Array, Array]:
         """Centrist trimming: for each class in each column, the blocks that fit that column best.
 
-        Gives the entry of `in_columns` and the block of each survivor, in the order of the entries.
+        Gives the entry of `by_column` and the block of each survivor, in the order of the entries.
         """
-        members, columns = entries(in_columns)
-        counts = np.diff(self.bounds)[members]
+        columns, members = entries(by_column)
+        counts = self.bounds[members + 1] - self.bounds[members]
         blocks, pairs = spans(self.bounds[members], counts), np.repeat(np.arange(len(members)), counts)
         if not len(blocks):
             return blocks, blocks
-        overlaps = self.blocks @ incidence(members, columns, in_columns.shape, self.weights[members])
+        overlaps = by_column @ self.holders
         overlaps.sort_indices()
-        shares = overlaps[blocks, columns[pairs]] / (self.blocks @ self.weights)[blocks]
-        order, units = drops.descending(pairs, shares)
+        order, units = drops.descending(pairs, overlaps[columns[pairs], blocks] / self.sizes[blocks])
         kept = order[drops.above_first_drop(pairs[order], units)]
         return pairs[kept], blocks[kept]
 
@@ -88,6 +91,12 @@ def _robust_blocks(owners: Array, members: Array, scores: Array, weights: Array)
     return block_owners[lengths > 0], lengths[lengths > 0], members[spans(starts, lengths)]
 
 
+def runs_of_work(costs: Array, most: int) -> list[slice]:
+    """Runs of items that cost about `most` together."""
+    starts = np.flatnonzero(np.diff(np.cumsum(costs) // most, prepend=-1)).tolist()
+    return [slice(*ends) for ends in pairwise([*starts, len(costs)])]
+
+
 def find_signatures(classes: Classes) -> Signatures:
     weights, count = classes.weights, len(classes.terms)
     members, columns = entries(classes.in_columns)
@@ -96,15 +105,18 @@ def find_signatures(classes: Classes) -> Signatures:
     order = order[ranks_within(columns[order]) < CLASSES_A_COLUMN]
     capped = incidence(members[order], columns[order], classes.in_columns.shape)
     spread, transposed = np.diff(capped.indptr), capped.T.tocsr()
-    work = np.cumsum(capped @ np.diff(transposed.indptr)) // PAIRS_AT_ONCE
-    parts = [(np.empty(0, np.intp),) * 3]
-    for start, end in pairwise([*np.flatnonzero(np.diff(work, prepend=-1)).tolist(), count]):
-        shared = capped[start:end] @ transposed
+
+    def blocks_of(run: slice) -> tuple[Array, Array, Array]:
+        shared = capped[run] @ transposed
         owners, others = entries(shared)
-        owners += start
+        owners += run.start
         jaccard, apart = shared.data / (spread[owners] + spread[others] - shared.data), owners != others
-        if apart.any():
-            parts.append(_robust_blocks(owners[apart], others[apart], jaccard[apart], weights))
-    block_owners, lengths, block_members = (np.concatenate(part) for part in zip(*parts, strict=True))
+        if not apart.any():
+            return owners[:0], owners[:0], owners[:0]
+        return _robust_blocks(owners[apart], others[apart], jaccard[apart], weights)
+
+    parts = run_locally(blocks_of, runs_of_work(capped @ np.diff(transposed.indptr), PAIRS_AT_ONCE), processes=0)
+    block_owners, lengths, block_members = map(np.concatenate, zip(*parts, strict=True))
     blocks = sparse.csr_array((np.ones(len(block_members)), block_members, bounds_of(lengths)), (len(lengths), count))
-    return Signatures(blocks, bounds_of(np.bincount(block_owners, minlength=count)), weights.astype(np.float64))
+    bounds, weights = bounds_of(np.bincount(block_owners, minlength=count)), weights.astype(np.float64)
+    return Signatures(blocks, bounds, weights, blocks.multiply(weights).T.tocsr(), blocks @ weights)
