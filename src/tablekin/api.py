@@ -7,9 +7,10 @@ from typing import Any
 from tablekin.discovery import match as matching
 from tablekin.discovery.rows import Match
 from tablekin.errors import UsageError, require_positive
-from tablekin.judging import PathLike, make_judge
+from tablekin.judging import make_judge
 from tablekin.reading.conversion import typed
 from tablekin.reading.inputs import open_input
+from tablekin.reading.places import Location
 from tablekin.reading.settings import checked_options
 from tablekin.reading.table import Table
 from tablekin.relations.columns import profile_input
@@ -38,7 +39,7 @@ def read(
     return typed(open_input(source, sheet, replace(options, in_memory=True)))
 
 
-def relate(left: str, right: str, *, rules: str = "default", corrections: PathLike | None = None) -> Explanation:
+def relate(left: str, right: str, *, rules: str = "default", corrections: Location | None = None) -> Explanation:
     """Relate two column names, with no table or values to go by.
 
     >>> relate("annual tuition fee", "fee").relation
@@ -56,8 +57,8 @@ def match(
     k: int = 1,
     *,
     rules: str = "default",
-    model: PathLike | None = None,
-    corrections: PathLike | None = None,
+    model: Location | None = None,
+    corrections: Location | None = None,
     encoding: str | None = None,
 ) -> Results[Match]:
     """For each column of `left`, its `k` best candidates in `right`, the best first.

@@ -9,7 +9,7 @@ from tablekin.discovery.assembly.requests import planned, replayed
 from tablekin.discovery.assembly.running import run
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import UsageError
-from tablekin.judging import PathLike
+from tablekin.reading.places import Location
 from tablekin.relations.judge import Judge
 from tablekin.views.assembly import Assembly
 
@@ -17,13 +17,13 @@ from tablekin.views.assembly import Assembly
 def assemble(
     holdings: Holdings,
     judge: Judge,
-    target: Any = None,
+    target: Any,
     *,
-    sources: Sequence[PathLike] | None = None,
-    exclude: Sequence[PathLike] = (),
-    picks: Mapping[str, tuple[PathLike, str]] | None = None,
-    add_rows: bool | None = None,
-    plan: Plan | PathLike | None = None,
+    sources: Sequence[Location] | None,
+    exclude: Sequence[Location],
+    picks: Mapping[str, tuple[Location, str]] | None,
+    add_rows: bool | None,
+    plan: Plan | Location | None,
 ) -> Assembly:
     if add_rows not in (None, True, False):
         raise UsageError(f"add_rows must be True, False or None, not {add_rows!r}.")

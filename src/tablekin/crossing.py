@@ -23,14 +23,14 @@ def correlate(
     holdings: Holdings,
     judge: Judge,
     table: Any,
-    column: str | None = None,
-    k: int = 10,
+    column: str | None,
+    k: int,
     *,
-    method: str = "auto",
-    threshold: float = 0.5,
-    key: str | Sequence[str] | None = None,
-    aggregate: str = "mean",
-    max_tables: int | None = None,
+    method: str,
+    threshold: float,
+    key: str | Sequence[str] | None,
+    aggregate: str,
+    max_tables: int | None,
 ) -> Results[JoinedCorrelation]:
     require_positive("k", k)
     most_read = max(FEWEST_TABLES, TABLES_A_ROW * k) if max_tables is None else max_tables

@@ -17,8 +17,8 @@ from tablekin.discovery.browsing.rows import Finding
 from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.search import search
 from tablekin.errors import UsageError, require_positive
-from tablekin.judging import PathLike
 from tablekin.reading.inputs import open_input
+from tablekin.reading.places import Location
 from tablekin.reading.settings import checked_options
 from tablekin.reading.table import RawTable
 from tablekin.relations.columns import ProfiledTable, profile_input
@@ -30,18 +30,18 @@ from tablekin.views.overviews import Description, Overview, of_findings
 from tablekin.views.results import Results
 
 __all__ = ["compare", "correlations", "describe", "find", "overview", "pair", "report", "report_file", "report_path"]
-MOST_JOINED, LONGEST_TEXT = 10_000, 500
+MOST_JOINED, LIKELY_KEY, LONGEST_TEXT = 10_000, 0.5, 500
 MEASURED_ROWS, MEASURED_COLUMNS, THRESHOLD = 50_000, 300, 0.5
 DRAWN_PAIRS, RELATED_TABLES = 6, 8
 
 
-def overview(holdings: Holdings, judge: Judge, *, joins: bool | None = None) -> Overview:
+def overview(holdings: Holdings, judge: Judge, *, joins: bool | None) -> Overview:
     inventory, notes = inventory_of(holdings), []
     if not inventory.sizes:
         joins, notes = False, ["There are no readable tables in the lake."]
     elif joins is None and not (joins := len(inventory.sizes) <= MOST_JOINED):
         notes = [f"Among more than {MOST_JOINED:,} tables, joins are sought only on request (--joins or joins=True)."]
-    references = tuple(joining.keys(holdings, judge)) if joins else ()
+    references = tuple(joining.keys(holdings, judge, threshold=LIKELY_KEY)) if joins else ()
     tables = inventory.tables(references)
     return Overview(
         holdings.place.label, tables, inventory.skipped, inventory.domains, inventory.stacks, references, notes
@@ -58,11 +58,11 @@ def _profile(holdings: Holdings, table: Any) -> tuple[ProfiledTable, tuple[str, 
     return profiled, notes + (inventory_of(holdings).notes.get(profiled.name, ()) if is_held else ())
 
 
-def describe(holdings: Holdings, judge: Judge, table: Any) -> Description:
+def describe(holdings: Holdings, table: Any) -> Description:
     return _described(*_profile(holdings, table))
 
 
-def find(holdings: Holdings, text: str, *, k: int = 50) -> Results[Finding]:
+def find(holdings: Holdings, text: str, *, k: int) -> Results[Finding]:
     require_positive("k", k)
     if not isinstance(text, str) or not 0 < len(text.strip()) <= LONGEST_TEXT:
         raise UsageError(f"Give some text to find, of 1 to {LONGEST_TEXT} characters.")
@@ -103,11 +103,11 @@ def _table_report(described: Description, raw: RawTable, values: bool, **related
     return reports.of_table(reports.TableReport(described, found, pairs, notes=cuts, **related), values)
 
 
-def _write(output: PathLike, overwrite: bool, page: str) -> Path:
+def _write(output: Location, overwrite: bool, page: str) -> Path:
     return save(output, overwrite, lambda draft: draft.write_text(page, encoding="utf-8"))
 
 
-def report_path(output: PathLike, overwrite: bool) -> Path:
+def report_path(output: Location, overwrite: bool) -> Path:
     """The path, if a report may be written there. Its ending keeps a slip from replacing a table."""
     located = vacant(output, overwrite)
     if located.suffix.lower() not in (".html", ".htm"):
@@ -118,25 +118,26 @@ def report_path(output: PathLike, overwrite: bool) -> Path:
 def report(
     holdings: Holdings,
     judge: Judge,
-    output: PathLike,
-    table: Any = None,
+    output: Location,
+    table: Any,
     *,
-    values: bool = True,
-    joins: bool | None = None,
-    overwrite: bool = False,
+    values: bool,
+    joins: bool | None,
+    overwrite: bool,
 ) -> Path:
     report_path(output, overwrite)
     if table is None:
         return _write(output, overwrite, reports.of_lake(overview(holdings, judge, joins=joins), values))
     profiled, notes = _profile(holdings, table)
     hits = search(holdings.snapshot, profiled, RELATED_TABLES, judge, holdings.number(table)).hits
-    joined = joining.joins(holdings, judge, table, k=RELATED_TABLES) if profiled.rows and joins is not False else ()
+    seeks_joins = profiled.rows and joins is not False
+    joined = joining.joins(holdings, judge, table, None, RELATED_TABLES, verify=True) if seeks_joins else ()
     page = _table_report(_described(profiled, notes), holdings.open(table), values, hits=hits, joins=joined)
     return _write(output, overwrite, page)
 
 
 def report_file(
-    table: Any, output: PathLike, *, values: bool = True, overwrite: bool = False, encoding: str | None = None
+    table: Any, output: Location, *, values: bool = True, overwrite: bool = False, encoding: str | None = None
 ) -> Path:
     """Write the report on a file or a data frame that is in no lake. The options are those of `Lake.report`."""
     report_path(output, overwrite)

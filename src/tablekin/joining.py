@@ -48,13 +48,7 @@ def _unread_notes(finder: Finder) -> tuple[str, ...]:
 
 
 def joins(
-    holdings: Holdings,
-    judge: Judge,
-    table: Any,
-    column: str | Sequence[str] | None = None,
-    k: int = 10,
-    *,
-    verify: bool = True,
+    holdings: Holdings, judge: Judge, table: Any, column: str | Sequence[str] | None, k: int, *, verify: bool
 ) -> Results[Join]:
     require_positive("k", k)
     side, notes = _side(holdings, table)
@@ -66,7 +60,7 @@ def joins(
     return Results(found, Join, of_joins, notes + _unread_notes(finder))
 
 
-def keys(holdings: Holdings, judge: Judge, *, threshold: float = 0.5) -> KeyGraph:
+def keys(holdings: Holdings, judge: Judge, *, threshold: float) -> KeyGraph:
     threshold = require_share("threshold", threshold)
     found = references(lookup_of(holdings), judge, KeyReader(holdings))
     doubtful = sum(threshold - DOUBTFUL <= reference.score < threshold for reference in found)
@@ -75,7 +69,7 @@ def keys(holdings: Holdings, judge: Judge, *, threshold: float = 0.5) -> KeyGrap
 
 
 def paths(
-    holdings: Holdings, judge: Judge, start: Any, end: Any, k: int = 3, *, max_joins: int = 3, verify: bool = True
+    holdings: Holdings, judge: Judge, start: Any, end: Any, k: int, *, max_joins: int, verify: bool
 ) -> Results[JoinPath]:
     require_positive("k", k)
     require_positive("max_joins", max_joins)

@@ -7,10 +7,9 @@ import platformdirs
 
 from tablekin.errors import NotFoundError
 from tablekin.index.store import default_folder
+from tablekin.reading.places import Location
 from tablekin.relations.corrections import Corrections
 from tablekin.relations.judge import Classifier, Judge
-
-PathLike = str | os.PathLike[str]
 
 
 def default_corrections(lake: str) -> Path:
@@ -18,7 +17,7 @@ def default_corrections(lake: str) -> Path:
     return platformdirs.user_data_path("tablekin") / "corrections" / f"{default_folder(lake).name}.toml"
 
 
-def load_model(folder: PathLike | None) -> Classifier | None:
+def load_model(folder: Location | None) -> Classifier | None:
     if folder is None:
         return None
     from tablekin.learning.classifier import RelationClassifier
@@ -26,7 +25,7 @@ def load_model(folder: PathLike | None) -> Classifier | None:
     return RelationClassifier.load(Path(folder).expanduser())
 
 
-def make_judge(rules: str, model: PathLike | None = None, corrections: PathLike | None = None) -> Judge:
+def make_judge(rules: str, model: Location | None = None, corrections: Location | None = None) -> Judge:
     if corrections is None:
         return Judge(rules, model=load_model(model))
     path = Path(corrections).expanduser()

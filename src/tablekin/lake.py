@@ -17,9 +17,10 @@ from tablekin.index.refresh import Refresh, refresh
 from tablekin.index.report import IndexedTable, report
 from tablekin.index.snapshot import Snapshot
 from tablekin.index.store import Store, Version, default_folder
-from tablekin.judging import PathLike, default_corrections, make_judge
+from tablekin.judging import default_corrections, make_judge
 from tablekin.reading import places
 from tablekin.reading.inputs import lake_sources
+from tablekin.reading.places import Location
 from tablekin.reading.settings import checked_options
 from tablekin.reading.sources import Source
 from tablekin.relations.algebra import INDEPENDENT, parse_relation
@@ -61,14 +62,14 @@ class Lake:
 
     def __init__(
         self,
-        path: PathLike,
-        store: PathLike | None = None,
+        path: Location,
+        store: Location | None = None,
         *,
         refresh: bool = True,
         encoding: str | None = None,
         rules: str = "default",
-        model: PathLike | None = None,
-        corrections: PathLike | None = None,
+        model: Location | None = None,
+        corrections: Location | None = None,
         cluster: "Cluster | None" = None,
     ) -> None:
         self._place, self._options = places.place_at(path), checked_options({"encoding": encoding})
@@ -175,11 +176,11 @@ class Lake:
         self,
         target: Any = None,
         *,
-        sources: Sequence[PathLike] | None = None,
-        exclude: Sequence[PathLike] = (),
-        picks: Mapping[str, tuple[PathLike, str]] | None = None,
+        sources: Sequence[Location] | None = None,
+        exclude: Sequence[Location] = (),
+        picks: Mapping[str, tuple[Location, str]] | None = None,
         add_rows: bool | None = None,
-        plan: "Plan | PathLike | None" = None,
+        plan: "Plan | Location | None" = None,
     ) -> "Assembly":
         """Build the `target` from the lake: stack the tables that hold its kind of rows, and join in the rest.
 
@@ -258,7 +259,7 @@ class Lake:
         """
         from tablekin import exploring
 
-        return exploring.describe(self._current(table), self._judge(), table)
+        return exploring.describe(self._current(table), table)
 
     def find(self, text: str, *, k: int = 50) -> "Results[Finding]":
         """The `k` tables that best fit some text, by their names, their columns' names or their values.
@@ -272,7 +273,7 @@ class Lake:
 
     def report(
         self,
-        output: PathLike,
+        output: Location,
         table: Any = None,
         *,
         values: bool = True,

@@ -11,7 +11,7 @@ import polars as pl
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS
 from tablekin.correlation.rows import Method
 from tablekin.errors import ReadError, UsageError, require_one_of, require_positive
-from tablekin.judging import PathLike, make_judge
+from tablekin.judging import make_judge
 from tablekin.learning import pairfiles, refitting
 from tablekin.learning.cards import claim_folder, make_folder
 from tablekin.learning.evaluation import evaluate
@@ -28,6 +28,7 @@ from tablekin.learning.study.scenarios import variants
 from tablekin.learning.study.trials import FULL_SHARE, JACCARD, LIGHT, Trial, Trials
 from tablekin.reading import places
 from tablekin.reading.inputs import lake_sources
+from tablekin.reading.places import Location
 from tablekin.reading.sources import tables_of
 from tablekin.reading.table import RawTable
 from tablekin.views import learning, study
@@ -38,27 +39,27 @@ if TYPE_CHECKING:
     from tablekin.lake import Lake
 
 
-def _path(name: str, given: PathLike) -> Path:
+def _path(name: str, given: Location) -> Path:
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"{name} must be a path, not {given!r}.")
     return Path(given).expanduser()
 
 
-def _path_if_given(name: str, given: PathLike | None) -> Path | None:
+def _path_if_given(name: str, given: Location | None) -> Path | None:
     return None if given is None else _path(name, given)
 
 
-def _label_files(given: PathLike | Sequence[PathLike]) -> list[Path]:
+def _label_files(given: Location | Sequence[Location]) -> list[Path]:
     is_many = isinstance(given, Iterable) and not isinstance(given, str)
-    return [_path("labels", path) for path in cast(Iterable[PathLike], given if is_many else [given])]
+    return [_path("labels", path) for path in cast(Iterable[Location], given if is_many else [given])]
 
 
 def evaluate_relations(
-    labels: PathLike | Sequence[PathLike],
-    lake: "PathLike | Lake | None" = None,
+    labels: Location | Sequence[Location],
+    lake: "Location | Lake | None" = None,
     *,
     rules: str = "default",
-    model: PathLike | None = None,
+    model: Location | None = None,
 ) -> Results[Score]:
     """Score the inferred relations against labelled pairs, in the four ways that the RNLI paper does.
 
@@ -76,10 +77,10 @@ def evaluate_relations(
 
 
 def train_relations(
-    labels: PathLike | Sequence[PathLike],
-    output: PathLike,
+    labels: Location | Sequence[Location],
+    output: Location,
     *,
-    encoder: PathLike = "sentence-transformers/all-MiniLM-L6-v2",
+    encoder: Location = "sentence-transformers/all-MiniLM-L6-v2",
     epochs: int = 6,
     learning_rate: float = 1e-4,
     seed: int = 0,
@@ -116,10 +117,10 @@ def _tables(lake: Any, families: Path | None) -> Iterator[tuple[str, RawTable | 
 
 
 def label_correlations(
-    lake: "PathLike | Lake",
-    output: PathLike | None = None,
+    lake: "Location | Lake",
+    output: Location | None = None,
     *,
-    families: PathLike | None = None,
+    families: Location | None = None,
     columns: int = FIRST_COLUMNS,
 ) -> Results[MeasuredPair]:
     """Measure each pair among the first `columns` of a lake's tables. The correlation paper's benchmark takes ten.
@@ -138,7 +139,7 @@ def label_correlations(
     return Results(pairs, MeasuredPair, study.of_pairs, notes)
 
 
-def _measured(data: Any, families: PathLike | None) -> tuple[pl.DataFrame, list[str]]:
+def _measured(data: Any, families: Location | None) -> tuple[pl.DataFrame, list[str]]:
     if isinstance(data, Results) and data.row_type is MeasuredPair:
         data = pairfiles.frame_of(data)
     is_file = isinstance(data, str | os.PathLike) and not places.is_remote(data) and not places.is_lake(data)
@@ -163,13 +164,13 @@ def _require_seed(seed: int) -> None:
 
 def train_correlations(
     data: Any,
-    output: PathLike,
+    output: Location,
     *,
-    encoder: PathLike | None = None,
+    encoder: Location | None = None,
     method: str | Sequence[str] | None = None,
     types: bool | None = None,
     split: str = "table",
-    families: PathLike | None = None,
+    families: Location | None = None,
     against_shipped: bool = False,
     epochs: int = 3,
     learning_rate: float = 1e-4,
@@ -207,14 +208,14 @@ def evaluate_correlations(
     data: Any,
     *,
     method: str | Sequence[str] | None = None,
-    plots: PathLike | None = None,
-    families: PathLike | None = None,
-    encoder: PathLike | Sequence[PathLike] | None = None,
+    plots: Location | None = None,
+    families: Location | None = None,
+    encoder: Location | Sequence[Location] | None = None,
     share: float = FULL_SHARE,
     split: str = "pair",
     types: bool = False,
     every_scenario: bool = False,
-    trials: PathLike | None = None,
+    trials: Location | None = None,
     epochs: int = 3,
     learning_rate: float = 1e-4,
     bfloat16: bool = False,
