@@ -115,6 +115,11 @@ def test_copies_take_one_row_each(folder, write, rng, x):
     assert "55 tables with the same sketches" in " ".join(result.notes)
 
 
+def test_a_threshold_of_one_keeps_perfect_pairs(folder, write, rng, x):
+    write("pay.csv", {"town": towns(80), "cents": x * 100 + 7, "near": x + rng.normal(size=80) / 100})
+    assert [row.right for row in found(folder, threshold=1)] == ["cents"]
+
+
 @pytest.mark.parametrize(
     ("mine", "other", "joins"),
     [
@@ -177,6 +182,13 @@ def test_a_sketch_is_a_sample_of_the_join(folder, write, rng, monkeypatch, in_pi
     assert estimate.values[0] == pytest.approx(np.corrcoef(sample, [means[value] for value in sample])[0, 1], abs=1e-3)
     assert sketches.shares.items[0] == pytest.approx(256 / 3000, rel=0.2)
     assert found(folder, mine, "rent")[0].rows == 3000
+
+
+def test_ranks_within_pairs_are_scipys(rng):
+    values, pairs = rng.integers(0, 9, 3000) / 2, np.sort(rng.integers(0, 400, 3000))
+    ranks = estimates._ranked(values, pairs)
+    for pair in np.unique(pairs):
+        assert np.ptp(ranks[pairs == pair] - stats.rankdata(values[pairs == pair])) == 0
 
 
 def test_sketches_follow_changes_to_the_lake(folder, write, rng, x):

@@ -52,7 +52,11 @@ class Candidate:
 
     @cached_property
     def _measured(self) -> tuple[Floats, Floats]:
-        return (ranks(self.x), ranks(self.y)) if self.method is Method.SPEARMAN else (self.x, self.y)
+        return self._ranks if self.method is Method.SPEARMAN else (self.x, self.y)
+
+    @cached_property
+    def _ranks(self) -> tuple[Floats, Floats]:
+        return ranks(self.x), ranks(self.y)
 
     @cached_property
     def value(self) -> float:
@@ -72,6 +76,11 @@ class Candidate:
     @cached_property
     def least_z(self) -> float:
         return abs(self.z[0]) - statistics.Z_95 * self.z[1]
+
+    @cached_property
+    def order(self) -> tuple[float, str, str, str]:
+        """The strongest first."""
+        return -round(self.least_z, 9), self.table, self.right, self.left
 
     @cached_property
     def _columns(self) -> Columns:
@@ -107,7 +116,7 @@ class Candidate:
 
     @cached_property
     def rests_on_extremes(self) -> bool:
-        return statistics.coefficient(ranks(self.x), ranks(self.y)) * self.value < WEAK_RANKS * self.value**2
+        return statistics.coefficient(*self._ranks) * self.value < WEAK_RANKS * self.value**2
 
     def repeats(self, other: "Candidate") -> bool:
         """Whether both say the same: the right columns hold the same values, or both are the left one over again."""

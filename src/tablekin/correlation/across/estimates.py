@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
 from tablekin.correlation.across.sides import Keyed
 from tablekin.correlation.across.statistics import CLEAR_Z, PERSISTENT, Z_95, error_of, fisher, likeness
 from tablekin.correlation.findings import FEWEST_ROWS
-from tablekin.correlation.pairs import Floats
+from tablekin.correlation.levels import narrowed
+from tablekin.correlation.pairs import Flags, Floats
 from tablekin.correlation.rows import Method
 from tablekin.index.profiles import Rows
 from tablekin.index.ragged import Array, bounds_of, spans
@@ -71,9 +71,14 @@ def _coefficients(x: Floats, y: Floats, pairs: Array, count: int) -> tuple[Float
 
 
 def _ranked(values: Floats, pairs: Array) -> Floats:
-    return (
-        pl.DataFrame({"value": values, "pair": pairs}).select(pl.col("value").rank().over("pair"))["value"].to_numpy()
-    )
+    """Average ranks within each of the sorted `pairs`. They go on from the pair before, which no coefficient minds."""
+    order = np.argsort(values)
+    order = order[np.argsort(narrowed(pairs)[order], kind="stable")]
+    ordered, ranks = values[order], np.empty(len(values))
+    starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]) | (pairs[1:] != pairs[:-1])))
+    ties = np.diff(starts, append=len(values))
+    ranks[order] = np.repeat(starts + ties / 2, ties)
+    return ranks
 
 
 def _reach(values: Floats, sampled: Array, shares: Floats, method: Method) -> Floats:
@@ -82,16 +87,30 @@ def _reach(values: Floats, sampled: Array, shares: Floats, method: Method) -> Fl
     return np.asarray(np.abs(fisher(values)) * trust + np.minimum(OPTIMISM * np.sqrt(error * trust), MOST_BENEFIT))
 
 
-def _hidden(whole: Floats, sample: Floats, pairs: Array, shares: Floats) -> Floats:
+def _hidden(whole: Floats, x: Floats, places: Array, pairs: Array, shares: Floats) -> Floats:
     """What Fisher's z would gain from extreme rows of the user's, such as `World`, that a sample has missed."""
-    rows, sample = np.maximum(np.bincount(pairs, minlength=len(shares)), 1), sample - whole.mean()
+    cells = np.flatnonzero((shares < 1)[pairs])
+    sample, pairs = x[places[cells]] - whole.mean(), pairs[cells]
+    rows = np.maximum(np.bincount(pairs, minlength=len(shares)), 1)
     mean, square = (np.bincount(pairs, part, len(shares)) / rows for part in (sample, sample * sample))
     ratio = whole.var() / np.maximum(square - mean * mean, 1e-300)
     return np.asarray(HIDDEN_WEIGHT * np.log(np.clip(ratio, 1, MOST_HIDDEN)) / 2 * (shares < 1))
 
 
+def _trends(x: Floats, y: Floats, times: Floats, pairs: Array, later: Array, values: Floats, shares: Floats) -> Flags:
+    """Whether each pair only seems to drift together. `later` are the cells that follow another of their series."""
+    count = len(shares)
+    drift = np.minimum(*(_coefficients(v[later], v[later - 1], pairs[later], count)[0] for v in (x, y)))
+    later = later[drift[pairs[later]] >= PERSISTENT]
+    gaps, pairs = times[later] - times[later - 1], pairs[later]
+    x_rates, y_rates = (_ranked((v[later] - v[later - 1]) / gaps, pairs) for v in (x, y))
+    changes, steps = _coefficients(x_rates, y_rates, pairs, count)
+    clarity = fisher(changes * np.sign(values)) * np.sqrt(np.maximum(steps / shares - 3, 0))
+    return (drift >= PERSISTENT) & (clarity < CLEAR_Z - 1)
+
+
 def _judged(
-    mine: Keyed, x: Floats, places: Array, y: Floats, pairs: Array, shares: Floats, method: Method
+    mine: Keyed, x: Floats, places: Array, y: Floats, pairs: Array, shares: Floats, method: Method, least: float
 ) -> tuple[Floats, Array, Array, Floats, Floats]:
     """Each pair's coefficient, sampled rows and labels, reach and hope. Each `y` has a place among the user's keys."""
     is_known = ~np.isnan(x)
@@ -100,13 +119,13 @@ def _judged(
         kept = np.flatnonzero(is_known[places])
         places, y, pairs = places[kept], y[kept], pairs[kept]
     x = x / (np.nanmax(np.abs(x), initial=0) or 1)
-    hidden = _hidden(x[is_known], x[places], pairs, shares) if method is Method.PEARSON and len(pairs) else 0
+    hidden = _hidden(x[is_known], x, places, pairs, shares) if method is Method.PEARSON and len(pairs) else 0
     x = x[places]
     if method is Method.SPEARMAN:
         x, y = _ranked(x, pairs), _ranked(y, pairs)
     values, sampled = _coefficients(x, y, pairs, len(shares))
-    independent, is_trend = sampled / shares, np.zeros(len(shares), np.bool_)
-    labels = sampled
+    reach = _reach(values, sampled, shares, method) + hidden * values**2
+    independent, labels, is_trend = sampled / shares, sampled, np.zeros(len(shares), np.bool_)
     if mine.labels is not None and len(pairs):
         owners = mine.labels[places]
         follows = np.append(False, (owners[1:] == owners[:-1]) & (pairs[1:] == pairs[:-1]))
@@ -117,23 +136,21 @@ def _judged(
         is_series = labels == 1
         independent = independent / (1 + others * alike * USUAL_LIKENESS * ~is_series)
         if mine.times is not None:
-            later = np.flatnonzero(follows & is_series[pairs])
-            gaps = mine.times[places[later]] - mine.times[places[later - 1]]
-            rates = (_ranked((v[later] - v[later - 1]) / gaps, pairs[later]) for v in (x, y))
-            changes, steps = _coefficients(next(rates), next(rates), pairs[later], len(shares))
-            drift = np.minimum(*(_coefficients(v[later], v[later - 1], pairs[later], len(shares))[0] for v in (x, y)))
-            clarity = fisher(changes * np.sign(values)) * np.sqrt(np.maximum(steps / shares - 3, 0))
             # Most series drift, so a short sample does not get the benefit of the doubt.
-            is_short = is_series & (shares < 1) & (steps < FEWEST_ROWS)
-            is_trend = is_short | ((drift >= PERSISTENT) & (clarity < CLEAR_Z - 1))
-    reach = _reach(values, sampled, shares, method)
-    reach += hidden * values**2
+            is_trend = is_series & (shares < 1) & (sampled <= FEWEST_ROWS)
+            is_open = is_series & ~is_trend & (reach >= least) & _is_enough(sampled, shares)
+            if len(later := np.flatnonzero(follows & is_open[pairs])):
+                is_trend |= _trends(x, y, mine.times[places], pairs, later, values, shares)
     hopes = reach - Z_95 * error_of(np.maximum(independent, 4), method) - TREND_HANDICAP * is_trend
     return values, sampled, labels, reach, hopes
 
 
+def _is_enough(sampled: Array, shares: Floats) -> Flags:
+    return (sampled >= FEWEST_SAMPLED) & (sampled >= FEWEST_ROWS * shares)
+
+
 def _of_sketches(
-    sketches: Sketches, chosen: Array, bounds: Array, places: Array, offsets: Array, mine: Keyed, method: Method
+    sketches: Sketches, chosen: Array, bounds: Array, places: Array, offsets: Array, mine: Keyed, method: Method, least: float
 ) -> Iterator[tuple[Array, ...]]:
     """The `chosen` sketches share keys with `mine`: between its `bounds`, each has their places and its own offsets."""
     tables = sketches.owners[chosen]
@@ -147,16 +164,16 @@ def _of_sketches(
     y, places, pairs = y[known], places[cells[known]], np.repeat(np.arange(len(which)), shared)[known]
     shares, own = sketches.shares.items[sketch].astype(float), sketch - sketches.sizes.bounds[tables[which]]
     for left, x in enumerate(mine.values):
-        values, sampled, labels, reach, hopes = _judged(mine, x, places, y, pairs, shares, method)
-        kept = (sampled >= FEWEST_SAMPLED) & (sampled >= FEWEST_ROWS * shares)
+        values, sampled, labels, reach, hopes = _judged(mine, x, places, y, pairs, shares, method, least)
+        kept = _is_enough(sampled, shares)
         yield tuple(
             a[kept]
             for a in (tables[which], own, np.full_like(own, left), right, sampled, shares, labels, values, reach, hopes)
         )
 
 
-def estimate(snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method: Method) -> Estimates:
-    """Only the sketches that the inverted lists name are looked at."""
+def estimate(snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method: Method, least: float = 0) -> Estimates:
+    """Only the sketches that the inverted lists name are looked at, and for trends only where they reach `least`."""
     found = [Estimates(*(np.empty(0, np.intp) for _ in fields(Estimates)))]
     for start, sketches, postings in snapshot.sketches():
         for side, mine in enumerate(sides):
@@ -167,13 +184,13 @@ def estimate(snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method
             places, offsets = places[order], (items - sketches.hash_bounds[holders])[order]
             touched, firsts, shared = np.unique(holders[order], return_index=True, return_counts=True)
             tables = sketches.owners[touched]
-            kept = (shared >= FEWEST_SAMPLED) & snapshot.live[tables + start] & (tables + start != own)
+            kept = _is_enough(shared, sketches.shares.items[touched].astype(float)) & snapshot.live[tables + start] & (tables + start != own)
             rows = spans(firsts[kept], shared[kept])
             touched, bounds, places, offsets = touched[kept], bounds_of(shared[kept]), places[rows], offsets[rows]
             batches = np.cumsum(shared[kept] * sketches.amounts.lengths[tables[kept]]) // CELLS_AT_ONCE
             for first, end in pairwise([*np.flatnonzero(np.diff(batches, prepend=-1)).tolist(), len(batches)]):
                 parts = _of_sketches(
-                    sketches, touched[first:end], bounds[first : end + 1], places, offsets, mine, method
+                    sketches, touched[first:end], bounds[first : end + 1], places, offsets, mine, method, least
                 )
                 found += [Estimates(t + start, s, np.full_like(s, side), *rest) for t, s, *rest in parts]
     return Estimates.join(found)

@@ -1,5 +1,6 @@
 """Read the most promising tables, until no other could enter the answer."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,6 +30,8 @@ LOOKS_A_READ = 50
 READ_AT_ONCE = 4
 # A table is read if it comes this near the threshold, in Fisher's z.
 REACH_SLACK = 0.1
+# Sketches are rounded, so they cannot tell a larger value from 1.
+MOST_TOLD = 0.999
 
 
 @dataclass(eq=False)
@@ -92,10 +95,10 @@ class _Prospect:
 
 def _estimates(holdings: Holdings, question: Question, threshold: float) -> Estimates:
     """Pairs that cannot reach the threshold have no hope, but still count as tried."""
-    estimates = estimate(holdings.snapshot, question.sides, question.number, question.method)
+    least = math.atanh(min(threshold, MOST_TOLD)) - REACH_SLACK if question.aggregate is Aggregate.MEAN else 0
+    estimates = estimate(holdings.snapshot, question.sides, question.number, question.method, least)
     estimates = guided(estimates, question.sides).take(np.flatnonzero(estimates.sides < question.asked))
-    is_weak = (np.tanh(estimates.reach + REACH_SLACK) < threshold) & (question.aggregate is Aggregate.MEAN)
-    return replace(estimates, hopes=np.where(is_weak, -np.inf, estimates.hopes))
+    return replace(estimates, hopes=np.where(estimates.reach < least, -np.inf, estimates.hopes))
 
 
 def _by_table(estimates: Estimates) -> tuple[Array, Array]:

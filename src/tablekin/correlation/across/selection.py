@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from operator import attrgetter
 from statistics import NormalDist
 
 import numpy as np
 
 from tablekin.correlation.across.candidates import Candidate
 from tablekin.correlation.chance import FALSE_DISCOVERY_RATE, discoveries
+from tablekin.correlation.findings import floor_of
 
 # Fisher's z is only an approximation, so pairs this near to passing by it get the real test.
 Z_SLACK = 0.7
@@ -30,8 +32,7 @@ class Selection:
         self._repeats = cache(Candidate.repeats)
 
     def add(self, candidates: Iterable[Candidate]) -> None:
-        self._pool += [candidate for candidate in candidates if abs(candidate.value) >= self._threshold]
-        self._pool.sort(key=lambda c: (-round(c.least_z, 9), c.table, c.right, c.left))
+        self._pool += [candidate for candidate in candidates if abs(candidate.value) >= floor_of(self._threshold)]
 
     def _distinct(self, candidates: Iterable[Candidate], found: list[Finding], significant: bool) -> list[Finding]:
         """`found`, filled up to k. A pair of columns counts once, by its best join."""
@@ -50,6 +51,7 @@ class Selection:
 
     def findings(self, tests: int) -> list[Finding]:
         """Benjamini and Hochberg's procedure over all `tests`, where a pair that is not listed counts as failed."""
+        self._pool.sort(key=attrgetter("order"))
         tests, listed = max(tests, 1), min(self._k, max(tests, 1))
         while True:
             most_luck = FALSE_DISCOVERY_RATE * listed / tests

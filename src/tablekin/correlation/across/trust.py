@@ -29,7 +29,7 @@ def _mean_the_same(mine: Column, other: Column, judge: Judge) -> bool:
     if relation := judge.corrected(mine, other):
         return relation is not INDEPENDENT
     if any(_is_crowded(column) for column in (mine, other)):
-        return bool(_numbered_things(mine) & _numbered_things(other))
+        return bool((things := _numbered_things(mine)) and things & _numbered_things(other))
     if mine.is_short_code and other.is_short_code and mine.words != other.words:
         return judge.infer(mine, other, compare_tables(mine.table, other.table)).relation is not INDEPENDENT
     return True
