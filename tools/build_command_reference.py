@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from typer.main import get_command
+import click
 
 from tablekin.cli.app import app
 
@@ -26,9 +26,7 @@ def commands(group: Any, path: str = "tablekin") -> Iterator[tuple[str, Any]]:
 
 
 def row(parameter: Any) -> str:
-    names = [name for name in (*parameter.opts, *parameter.secondary_opts) if name.startswith("-")]
-    spelled = " ".join(filter(None, [", ".join(names), parameter.metavar or ("" if names else parameter.name.upper())]))
-    default = getattr(parameter.default, "value", parameter.default)
+    spelled, default = parameter.get_help_record(click.Context(app))[0], parameter.default
     shown = f"`{default}`" if isinstance(default, str | int | float) and not isinstance(default, bool) else ""
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{spelled}`", parameter.help or "", shown)) + " |"
 
@@ -42,7 +40,7 @@ def section(name: str, command: Any) -> str:
 
 
 def page() -> str:
-    return "\n".join([INTRODUCTION, *(section(*named) for named in commands(get_command(app)))])
+    return "\n".join([INTRODUCTION, *(section(*named) for named in commands(app))])
 
 
 if __name__ == "__main__":

@@ -4,11 +4,10 @@ import json
 import shutil
 
 import pytest
-from typer.main import get_command
 
 from tablekin.cli.app import app
 
-GROUPS = get_command(app).commands.values()
+GROUPS = app.commands.values()
 COMMANDS = [command for group in GROUPS for command in getattr(group, "commands", {"": group}).values()]
 # These need a server, an encoder or a large lake, or never end. Their own tests provide for that.
 NOT_RUN = ("tablekin advise", "tablekin serve", "tablekin train", "tablekin evaluate correlations")

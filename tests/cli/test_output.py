@@ -55,7 +55,7 @@ def test_only_what_is_needed_is_imported(examples, tmp_path, arguments, unwanted
     command = [sys.executable, "-X", "importtime", "-m", "tablekin", *arguments.format("lake", tmp_path).split()]
     done = subprocess.run(command, cwd=examples, capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert (done.returncode, "typer" in imported, imported & unwanted) == (0, True, set())
+    assert (done.returncode, "click" in imported, imported & unwanted) == (0, True, set())
 
 
 @pytest.mark.parametrize("line", ["{}", "index examples/lake {}", "index examples/lake --format {}"])

@@ -2,33 +2,19 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option, Typer
+from click import command, option
 
 import tablekin as tk
-from tablekin.cli.options import (
-    AllOption,
-    CorrectionsOption,
-    EncodingOption,
-    Format,
-    FormatOption,
-    LakeArgument,
-    ModelOption,
-    NoRefreshOption,
-    Rules,
-    RulesOption,
-    StoreOption,
-    listed_names,
-)
+from tablekin.cli import options
 from tablekin.cli.output import note, show
 
-commands = Typer(rich_markup_mode=None)
 # The table ends at the first colon after a file's suffix or a sheet's name, since column names hold colons too.
 _PICK = re.compile(r"(.+?)=(.+?\.\w+(?:#[^:]+)?|[^:]+):(.+)", re.DOTALL)
 
 
-def _picks(picks: list[str]) -> dict[str, tuple[str, str]]:
+def _picks(picks: tuple[str, ...]) -> dict[str, tuple[str, str]]:
     parsed = {}
     for pick in picks:
         if not (found := _PICK.fullmatch(pick)):
@@ -37,48 +23,45 @@ def _picks(picks: list[str]) -> dict[str, tuple[str, str]]:
     return parsed
 
 
-@commands.command()
+@command
+@options.lake_argument
+@options.target_or_columns
+@options.file_option("-o", "--output", help="Write the table to a .csv or .parquet file.")
+@option("--source", metavar="TABLE", multiple=True, help="Use only this table; repeat it, the most trusted first.")
+@option("--exclude", metavar="TABLE", multiple=True, help="Never use this table; may be repeated.")
+@option(
+    "--pick", metavar="COLUMN=TABLE:COLUMN", multiple=True, help="Fill a column from this one alone; may be repeated."
+)
+@option(
+    "--add-rows/--no-add-rows",
+    default=None,
+    help="Whether to add rows to the target's. By default yes, unless it has a wholly empty column.",
+)
+@options.file_option("--plan", help="Run a saved plan.")
+@options.file_option("--save-plan", help="Save the plan, to edit and run again.")
+@options.file_option("--sql", help="Save a query that gives the table in DuckDB.")
+@options.flag("--overwrite", help="Replace files that exist.")
+@options.flag("--exact", help="In CSV, put no apostrophe before text that a spreadsheet would run.")
+@options.all_option
+@options.format_option()
+@options.judged_lake
 def assemble(
-    lake: LakeArgument,
-    target: Annotated[
-        str | None, Argument(metavar="[TARGET]", help="A file, or the name of a table of the lake.")
-    ] = None,
-    columns: Annotated[
-        str | None, Option(metavar="NAMES", help="Column names, separated by commas, in place of TARGET.")
-    ] = None,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE", help="Write the table to a .csv or .parquet file.")
-    ] = None,
-    source: Annotated[
-        list[str] | None, Option(metavar="TABLE", help="Use only this table; repeat it, the most trusted first.")
-    ] = None,
-    exclude: Annotated[list[str] | None, Option(metavar="TABLE", help="Never use this table; may be repeated.")] = None,
-    pick: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN=TABLE:COLUMN", help="Fill a column from this one alone; may be repeated."),
-    ] = None,
-    add_rows: Annotated[
-        bool | None,
-        Option(
-            "--add-rows/--no-add-rows",
-            help="Whether to add rows to the target's. By default yes, unless it has a wholly empty column.",
-        ),
-    ] = None,
-    plan: Annotated[Path | None, Option(metavar="FILE", help="Run a saved plan.")] = None,
-    save_plan: Annotated[Path | None, Option(metavar="FILE", help="Save the plan, to edit and run again.")] = None,
-    sql: Annotated[Path | None, Option(metavar="FILE", help="Save a query that gives the table in DuckDB.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
-    exact: Annotated[
-        bool, Option("--exact", help="In CSV, put no apostrophe before text that a spreadsheet would run.")
-    ] = False,
-    full: AllOption = False,
-    output_format: FormatOption = Format.TABLE,
-    store: StoreOption = None,
-    no_refresh: NoRefreshOption = False,
-    encoding: EncodingOption = None,
-    rules: RulesOption = Rules.DEFAULT,
-    model: ModelOption = None,
-    corrections: CorrectionsOption = None,
+    lake: str,
+    target: str | None,
+    columns: list[str] | None,
+    output: Path | None,
+    source: tuple[str, ...],
+    exclude: tuple[str, ...],
+    pick: tuple[str, ...],
+    add_rows: bool | None,
+    plan: Path | None,
+    save_plan: Path | None,
+    sql: Path | None,
+    overwrite: bool,
+    exact: bool,
+    full: bool,
+    output_format: str,
+    **opening: Any,
 ) -> None:
     """Build a target table from the lake, and say where each column came from.
 
@@ -98,17 +81,13 @@ def assemble(
     paths += [vacant(path, overwrite) for path in (save_plan, sql) if path]
     if len({path.resolve() for path in paths}) < len(paths):
         raise tk.UsageError("--output, --save-plan and --sql each need a file of their own.")
-    wanted = target if columns is None else listed_names(columns)
-    opened = tk.Lake(
-        lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
-    )
-    result = opened.assemble(
-        wanted, sources=source or None, exclude=exclude or (), picks=_picks(pick or []), add_rows=add_rows, plan=plan
+    wanted, picks = target if columns is None else columns, _picks(pick)
+    result = tk.Lake(lake, **opening).assemble(
+        wanted, sources=source or None, exclude=exclude, picks=picks, add_rows=add_rows, plan=plan
     )
     notes = result.write(output, overwrite, exact=exact) if output else ()
     notes += result.write_sql(sql, overwrite) if sql else ()
     if save_plan:
         result.plan.save(save_plan, overwrite)
     show(result, output_format, full)
-    for message in (*notes, *(f"Wrote {path}." for path in paths)):
-        note(message)
+    note(*notes, *(f"Wrote {path}." for path in paths))

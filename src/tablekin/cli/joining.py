@@ -1,55 +1,26 @@
 """The commands `joins`, `keys` and `paths`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option, Typer
+from click import FloatRange, IntRange, argument, command, option
 
 import tablekin as tk
-from tablekin.cli.options import (
-    AllOption,
-    CorrectionsOption,
-    EncodingOption,
-    Format,
-    FormatOption,
-    LakeArgument,
-    ModelOption,
-    NoRefreshOption,
-    Rules,
-    RulesOption,
-    StoreOption,
-)
-from tablekin.cli.output import note, show
+from tablekin.cli import options
+from tablekin.cli.output import show, show_text
 
-commands = Typer(rich_markup_mode=None)
-_TABLE_HELP = "A file, or the name of a table of the lake."
-NoVerifyOption = Annotated[bool, Option("--no-verify", help="Answer from the index alone, with estimated figures.")]
+_verify = options.negative_flag("verify", "Answer from the index alone, with estimated figures.")
 
 
-class GraphFormat(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
-    MERMAID = "mermaid"
-    DOT = "dot"
-
-
-@commands.command()
+@command
+@options.lake_argument
+@argument("table", help=options.TABLE_HELP)
+@option("--column", metavar="NAME", multiple=True, help="Join on this column. Repeat it for a key of two or three.")
+@options.k_option(10, "How many joins to show.")
+@_verify
+@options.format_option()
+@options.judged_lake
 def joins(
-    lake: LakeArgument,
-    table: Annotated[str, Argument(metavar="TABLE", help=_TABLE_HELP)],
-    column: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Join on this column. Repeat it for a key of two or three.")
-    ] = None,
-    k: Annotated[int, Option("-k", "--k", min=1, help="How many joins to show.")] = 10,
-    no_verify: NoVerifyOption = False,
-    output_format: FormatOption = Format.TABLE,
-    store: StoreOption = None,
-    no_refresh: NoRefreshOption = False,
-    encoding: EncodingOption = None,
-    rules: RulesOption = Rules.DEFAULT,
-    model: ModelOption = None,
-    corrections: CorrectionsOption = None,
+    lake: str, table: str, column: tuple[str, ...], k: int, verify: bool, output_format: str, **opening: Any
 ) -> None:
     """Find the tables that join with a table, and what each join would do.
 
@@ -58,23 +29,16 @@ def joins(
       tablekin joins examples/lake enrolment.csv
       tablekin joins examples/lake city_crime.csv --column town -k 3
     """
-    opened = tk.Lake(
-        lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
-    )
-    show(opened.joins(table, column or None, k, verify=not no_verify), output_format)
+    show(tk.Lake(lake, **opening).joins(table, column or None, k, verify=verify), output_format)
 
 
-@commands.command()
-def keys(
-    lake: LakeArgument,
-    threshold: Annotated[float, Option(min=0, max=1, help="The lowest score to show.")] = 0.5,
-    full: AllOption = False,
-    output_format: Annotated[GraphFormat, Option("--format", help="How to print the result.")] = GraphFormat.TABLE,
-    store: StoreOption = None,
-    no_refresh: NoRefreshOption = False,
-    encoding: EncodingOption = None,
-    corrections: CorrectionsOption = None,
-) -> None:
+@command
+@options.lake_argument
+@option("--threshold", type=FloatRange(0, 1), metavar="SCORE", default=0.5, help="The lowest score to show.")
+@options.all_option
+@options.format_option("mermaid", "dot")
+@options.corrected_lake
+def keys(lake: str, threshold: float, full: bool, output_format: str, **opening: Any) -> None:
     """List a lake's keys, and the columns that refer to them.
 
     \b
@@ -82,29 +46,24 @@ def keys(
       tablekin keys examples/lake
       tablekin keys examples/lake --format mermaid
     """
-    opened = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding, corrections=corrections)
-    graph = opened.keys(threshold=threshold)
-    if output_format in (GraphFormat.MERMAID, GraphFormat.DOT):
-        print(graph.to_dot() if output_format is GraphFormat.DOT else graph.to_mermaid(), flush=True)
-        for message in graph.notes:
-            note(message)
+    graph = tk.Lake(lake, **opening).keys(threshold=threshold)
+    if output_format in options.FORMATS:
+        show(graph, output_format, full)
     else:
-        show(graph, Format(output_format), full)
+        show_text(graph.to_dot() if output_format == "dot" else graph.to_mermaid(), graph.notes)
 
 
-@commands.command()
+@command
+@options.lake_argument
+@argument("start", help=options.TABLE_HELP)
+@argument("end", help="Another.")
+@options.k_option(3, "How many paths to show.")
+@option("--max-joins", type=IntRange(1, 3), metavar="N", default=3, help="The most joins in a path.")
+@_verify
+@options.format_option()
+@options.corrected_lake
 def paths(
-    lake: LakeArgument,
-    start: Annotated[str, Argument(metavar="START", help=_TABLE_HELP)],
-    end: Annotated[str, Argument(metavar="END", help="Another.")],
-    k: Annotated[int, Option("-k", "--k", min=1, help="How many paths to show.")] = 3,
-    max_joins: Annotated[int, Option(min=1, max=3, help="The most joins in a path.")] = 3,
-    no_verify: NoVerifyOption = False,
-    output_format: FormatOption = Format.TABLE,
-    store: StoreOption = None,
-    no_refresh: NoRefreshOption = False,
-    encoding: EncodingOption = None,
-    corrections: CorrectionsOption = None,
+    lake: str, start: str, end: str, k: int, max_joins: int, verify: bool, output_format: str, **opening: Any
 ) -> None:
     """Find the best ways from one table to another, through up to three joins.
 
@@ -112,5 +71,4 @@ def paths(
     Example:
       tablekin paths examples/lake enrolment.csv city_safety.csv
     """
-    opened = tk.Lake(lake, store, refresh=not no_refresh, encoding=encoding, corrections=corrections)
-    show(opened.paths(start, end, k, max_joins=max_joins, verify=not no_verify), output_format)
+    show(tk.Lake(lake, **opening).paths(start, end, k, max_joins=max_joins, verify=verify), output_format)

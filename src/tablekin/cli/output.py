@@ -2,30 +2,33 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
-
-from tablekin.cli.options import Format
 
 if TYPE_CHECKING:
     from tablekin.views.results import Explanation, Results
 
 
-def note(message: str) -> None:
+def note(*messages: str) -> None:
     from tablekin.views.text import printable
 
-    print(printable(message), file=sys.stderr)
+    for message in messages:
+        print(printable(message), file=sys.stderr)
 
 
-def show(result: "Results[Any] | Explanation", output_format: Format, full: bool = False) -> None:
+def show_text(text: str, notes: Iterable[str]) -> None:
+    print(text.removesuffix("\n"), flush=True)
+    note(*notes)
+
+
+def show(result: "Results[Any] | Explanation", output_format: str, full: bool = False) -> None:
     from tablekin.views import records, text
 
-    if output_format is Format.JSON:
-        print(records.to_json(result.to_dicts()))
-    elif output_format is Format.CSV:
+    if output_format == "json":
+        written = records.to_json(result.to_dicts())
+    elif output_format == "csv":
         written = records.to_csv(result.to_dicts(), getattr(result, "row_type", type(result)))
-        print("\n".join(map(text.printable, written.split("\n"))) if sys.stdout.isatty() else written, end="")
+        written = "\n".join(map(text.printable, written.split("\n"))) if sys.stdout.isatty() else written
     else:
-        print(text.render(result.summary(full), colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
-    sys.stdout.flush()
-    for message in getattr(result, "notes", ()):
-        note(message)
+        written = text.render(result.summary(full), colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+    show_text(written, result.notes)

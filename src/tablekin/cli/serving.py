@@ -5,47 +5,31 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Annotated
+from typing import Any
 
-from typer import Option, Typer
+from click import IntRange, command, option
 
 import tablekin as tk
-from tablekin.cli.options import (
-    CorrectionsOption,
-    EncodingOption,
-    LakeArgument,
-    ModelOption,
-    NoRefreshOption,
-    Rules,
-    RulesOption,
-    StoreOption,
-)
+from tablekin.cli import options
 from tablekin.cli.output import note
 
-commands = Typer(rich_markup_mode=None)
 _WEB_EXTRA = ("fastapi", "jinja2", "python_multipart", "uvicorn")
 
 
-@commands.command()
+@command
+@options.lake_argument
+@options.flag("--open", "opens", help="Open the explorer in your browser.")
+@option(
+    "--host", metavar="ADDRESS", default="127.0.0.1", help="Where to listen. Any address but loopback requires a token."
+)
+@option("--port", type=IntRange(0, 65535), metavar="NUMBER", help="By default 8642, or a free one if that is taken.")
+@option(
+    "--allow-host", metavar="NAME", multiple=True, help="Also answer to this name, such as a proxy's; may be repeated."
+)
+@option("--max-upload", type=IntRange(min=1), metavar="MB", default=100, help="The largest file that may be uploaded.")
+@options.judged_lake
 def serve(
-    lake: LakeArgument,
-    opens: Annotated[bool, Option("--open", help="Open the explorer in your browser.")] = False,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Where to listen. Any address but loopback requires a token.")
-    ] = "127.0.0.1",
-    port: Annotated[
-        int | None, Option(metavar="NUMBER", min=0, max=65535, help="By default 8642, or a free one if that is taken.")
-    ] = None,
-    allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Also answer to this name, such as a proxy's; may be repeated.")
-    ] = None,
-    max_upload: Annotated[int, Option(metavar="MB", min=1, help="The largest file that may be uploaded.")] = 100,
-    store: StoreOption = None,
-    no_refresh: NoRefreshOption = False,
-    encoding: EncodingOption = None,
-    rules: RulesOption = Rules.DEFAULT,
-    model: ModelOption = None,
-    corrections: CorrectionsOption = None,
+    lake: str, opens: bool, host: str, port: int | None, allow_host: tuple[str, ...], max_upload: int, **opening: Any
 ) -> None:
     """Explore a lake in your browser.
 
@@ -66,11 +50,9 @@ def serve(
 
     # Not an option, since other users of the machine can read a command line.
     own_token = os.environ.get("TABLEKIN_TOKEN") or None
-    settings = Settings.chosen(host, own_token, allow_host or (), max_upload)
-    served = ServedLake(
-        lake, store, refresh=not no_refresh, encoding=encoding, rules=rules.value, model=model, corrections=corrections
-    )
-    if no_refresh:
+    settings = Settings.chosen(host, own_token, allow_host, max_upload)
+    served = ServedLake(lake, **opening)
+    if not served.refreshes:
         served.pinned()  # a missing index is reported here, not on the first page
     with listen(settings.host, port) as listener:
         port = listener.getsockname()[1]
