@@ -11,7 +11,7 @@ from tablekin.correlation.plotted import PairValues, excerpt, pair_values, varie
 from tablekin.correlation.rows import Method
 from tablekin.discovery.assembly.saving import save, vacant
 from tablekin.discovery.browsing import finding
-from tablekin.discovery.browsing.columns import compare, summarise
+from tablekin.discovery.browsing.columns import summarise
 from tablekin.discovery.browsing.inventory import inventory_of
 from tablekin.discovery.browsing.rows import Finding
 from tablekin.discovery.holdings import Holdings
@@ -29,7 +29,6 @@ from tablekin.views.correlations import Correlations
 from tablekin.views.overviews import Description, Overview, of_findings
 from tablekin.views.results import Results
 
-__all__ = ["compare", "correlations", "describe", "find", "overview", "pair", "report", "report_file", "report_path"]
 MOST_JOINED, LIKELY_KEY, LONGEST_TEXT = 10_000, 0.5, 500
 MEASURED_ROWS, MEASURED_COLUMNS, THRESHOLD = 50_000, 300, 0.5
 DRAWN_PAIRS, RELATED_TABLES = 6, 8

@@ -1,51 +1,51 @@
 """The entry object for a folder, bucket or database of tables."""
 
 import os
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import platformdirs
+
 from tablekin.discovery.holdings import Holdings
-from tablekin.discovery.rows import Hit
-from tablekin.discovery.search import search
-from tablekin.errors import StoreError, UsageError, require_positive
+from tablekin.discovery.keeping import Keeper
+from tablekin.errors import UsageError, require_positive
 from tablekin.index.cluster import Cluster, runner_for
-from tablekin.index.domains import Domain, stored_domains
-from tablekin.index.refresh import Refresh, refresh
+from tablekin.index.domains import Domain
 from tablekin.index.report import IndexedTable, report
-from tablekin.index.snapshot import Snapshot
-from tablekin.index.store import Store, Version, default_folder
-from tablekin.judging import default_corrections, make_judge
+from tablekin.index.store import default_folder
 from tablekin.reading import places
 from tablekin.reading.inputs import lake_sources
 from tablekin.reading.places import Location
 from tablekin.reading.settings import checked_options
 from tablekin.reading.sources import Source
 from tablekin.relations.algebra import INDEPENDENT, parse_relation
-from tablekin.relations.columns import Column
-from tablekin.relations.context import compare_tables
-from tablekin.relations.corrections import Corrections, append
-from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 from tablekin.views import summaries
 from tablekin.views.progress import progress_bar
-from tablekin.views.results import Explanation, Results
+from tablekin.views.results import ColumnExplanation, Results
 
-# Each further question is imported when it is asked, so that a search does not wait for all of them.
+# Each question is imported when it is asked, so that no command waits for all of them.
 if TYPE_CHECKING:
     from tablekin.correlation.across.rows import JoinedCorrelation
     from tablekin.discovery.assembly.plan import Plan
     from tablekin.discovery.browsing.rows import Finding
     from tablekin.discovery.joins.rows import Join, JoinPath
+    from tablekin.discovery.rows import Hit
+    from tablekin.relations.columns import Column
+    from tablekin.relations.judge import Judge
     from tablekin.views.assembly import Assembly
     from tablekin.views.joins import KeyGraph
     from tablekin.views.overviews import Description, Overview
 
 ColumnOf = tuple[Any, str]
-# File systems round their times down, some by seconds.
-CLOCK_SLACK = 2.0
+
+
+def _default_corrections(lake: str) -> Path:
+    """In the user's data folder, since clearing a cache must not lose them."""
+    return platformdirs.user_data_path("tablekin") / "corrections" / f"{default_folder(lake).name}.toml"
 
 
 class Lake:
@@ -80,27 +80,34 @@ class Lake:
         self.location = self._place.label
         self.store = default_folder(self.location) if store is None else Path(store).expanduser().resolve()
         self._own_corrections = corrections is not None
-        self.corrections = Path(corrections or default_corrections(self.location)).expanduser().absolute()
-        self._refreshes, self._uncorrected = refresh, make_judge(rules, model)
-        self._runner = runner_for(cluster)
-        self._holdings: Holdings | None = None
-        self._held, self._listed_at = 0, 0.0
+        self.corrections = Path(corrections or _default_corrections(self.location)).expanduser().absolute()
+        self._keeper = Keeper(
+            self._place, self._options, self.store, runner_for(cluster), refresh, partial(progress_bar, "Indexing")
+        )
+        self._chosen_judge: Judge | None = None
+        if rules != "default" or model is not None:
+            from tablekin.judging import make_judge
+
+            self._chosen_judge = make_judge(rules, model)
 
     def __repr__(self) -> str:
         return f"Lake({self.location!r})"
 
     def index(self, *, rebuild: bool = False) -> Results[IndexedTable]:
         """Read the files that were added or changed, forget those removed, and report on every table."""
-        done, holdings = self._refresh(rebuild)
+        done, holdings = self._keeper.refresh(rebuild)
         notes = [f"Forgot {counted(done.removed, 'file')} no longer in the lake."] if done.removed else []
         return Results(report(holdings.snapshot, done), IndexedTable, summaries.of_index, notes)
 
-    def search(self, target: Any, k: int = 10) -> Results[Hit]:
+    def search(self, target: Any, k: int = 10) -> "Results[Hit]":
         """The `k` tables that best fill `target`, with a relation and its reasons for each column.
 
         The target is a lake table's name, a path, a polars, pandas or Arrow frame, or a list of column names.
         A table of the lake is never its own answer.
         """
+        from tablekin.discovery.rows import Hit
+        from tablekin.discovery.search import search
+
         require_positive("k", k)
         holdings = self._current(target)
         (table, notes), snapshot = holdings.profile(target), holdings.snapshot
@@ -116,25 +123,15 @@ class Lake:
                 f"Left out {counted(snapshot.skipped, 'file')} that could not be read; the index report says why.",
             )
         notes += self._correction_notes()
-        if self._held:
-            notes += (f"Used the earlier profiles of {counted(self._held, 'file')} now out of reach.",)
+        if held := self._keeper.out_of_reach:
+            notes += (f"Used the earlier profiles of {counted(held, 'file')} now out of reach.",)
         return Results(found.hits, Hit, summaries.of_hits, notes)
 
-    def explain(self, left: ColumnOf, right: ColumnOf) -> Explanation:
+    def explain(self, left: ColumnOf, right: ColumnOf) -> ColumnExplanation:
         """How one column relates to another. Each is a pair of a table, as for `search`, and a column name."""
-        columns, judge = self._columns(left, right), self._judge()
-        context = compare_tables(columns[0].table, columns[1].table)
-        found = judge.infer(*columns, context)
-        labels = (f"{column.table.name}: {column.name}".removeprefix(": ") for column in columns)
-        return Explanation(
-            next(labels),
-            next(labels),
-            found.relation,
-            found.steps,
-            found.confidence,
-            tuple(judge.weightiest(*columns, context, found)),
-            self._correction_notes(),
-        )._of(*columns)
+        from tablekin import judging
+
+        return judging.explain(self._judge(), *self._columns(left, right), self._correction_notes())
 
     def joins(
         self, table: Any, column: str | Sequence[str] | None = None, k: int = 10, *, verify: bool = True
@@ -295,37 +292,45 @@ class Lake:
         """The sets of values that several columns draw from, the most widely used first."""
         return Results(self._current().snapshot.domains.rows(), Domain, summaries.of_domains)
 
-    def correct(self, left: ColumnOf, right: ColumnOf, relation: str) -> Explanation:
+    def correct(self, left: ColumnOf, right: ColumnOf, relation: str) -> ColumnExplanation:
         """Record the relation of two columns in the corrections file. From then on it wins over inference."""
         first, second = (column.ref for column in self._columns(left, right))
-        if not (self._has_address(left[0]) and self._has_address(right[0])) or first == second:
+        if not (self._keeper.has_address(left[0]) and self._keeper.has_address(right[0])) or first == second:
             raise UsageError("A correction needs two different columns, each of a lake table or a file.")
         fields = {"left": [first.table, first.column], "right": [second.table, second.column]}
-        append(self.corrections, "pair", **fields, relation=parse_relation(relation).value, lake=self.location)
+        self._record("pair", **fields, relation=parse_relation(relation).value, lake=self.location)
         return self.explain(left, right)
 
-    def confirm(self, left: ColumnOf, right: ColumnOf) -> Explanation:
+    def confirm(self, left: ColumnOf, right: ColumnOf) -> ColumnExplanation:
         """Record that the relation inferred for two columns is right."""
         return self.correct(left, right, self.explain(left, right).relation)
 
-    def reject(self, left: ColumnOf, right: ColumnOf) -> Explanation:
+    def reject(self, left: ColumnOf, right: ColumnOf) -> ColumnExplanation:
         """Record that two columns are independent."""
         return self.correct(left, right, INDEPENDENT)
 
     def add_synonyms(self, *words: str) -> None:
         """Record that two or more words or phrases mean the same in column names."""
-        append(self.corrections, "synonyms", words=list(words))
+        self._record("synonyms", words=list(words))
 
     def add_abbreviation(self, short: str, long: str) -> None:
-        append(self.corrections, "abbreviation", short=short, long=long)
+        """Record what an abbreviation stands for in column names."""
+        self._record("abbreviation", short=short, long=long)
 
-    def _has_address(self, table: Any) -> bool:
-        """Whether a correction can know the table again."""
-        return isinstance(table, str | os.PathLike)
+    def _current(self, *named: Any) -> Holdings:
+        return self._keeper.current(*named)
 
-    def _judge(self) -> Judge:
+    def _judge(self) -> "Judge":
         """The corrections are read for each question, so that an edit to their file counts at once."""
-        return replace(self._uncorrected, corrections=Corrections.load(self.corrections))
+        from tablekin.relations.corrections import Corrections
+        from tablekin.relations.judge import Judge
+
+        return replace(self._chosen_judge or Judge(), corrections=Corrections.load(self.corrections))
+
+    def _record(self, kind: str, **fields: str | list[str]) -> None:
+        from tablekin.relations.corrections import append
+
+        append(self.corrections, kind, **fields)
 
     def _correction_notes(self) -> tuple[str, ...]:
         is_missing = self._own_corrections and not self.corrections.exists()
@@ -334,46 +339,11 @@ class Lake:
     def _sources(self) -> list[Source]:
         return lake_sources(self._place, self._options)
 
-    def _columns(self, left: ColumnOf, right: ColumnOf) -> tuple[Column, Column]:
+    def _columns(self, left: ColumnOf, right: ColumnOf) -> "tuple[Column, Column]":
+        from tablekin import judging
+
         if not all(
             isinstance(side, tuple | list) and len(side) == 2 and isinstance(side[1], str) for side in (left, right)
         ):
             raise UsageError('Give each column as a pair of a table and a name, such as ("a.csv", "Fees").')
-        holdings = self._current(left[0], right[0])
-        number = holdings.number(left[0])
-        is_one = left[0] is right[0] or (
-            all(isinstance(side[0], str | os.PathLike) for side in (left, right)) and left[0] == right[0]
-        )
-        is_one = is_one or (number is not None and number == holdings.number(right[0]))
-        left_table = holdings.profile(left[0])[0]
-        right_table = left_table if is_one else holdings.profile(right[0])[0]
-        return left_table.column(left[1]), right_table.column(right[1])
-
-    def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Holdings]:
-        self._listed_at = time.time()
-        with progress_bar("Indexing") as progress:
-            done = refresh(Store(self.store), self._place, self._options, progress, rebuild, self._runner)
-        self._held = len(done.held)
-        return done, self._hold(done.version, done.listed, rebuild)
-
-    def _hold(self, version: Version, listed: Mapping[str, Source] | None = None, renew: bool = False) -> Holdings:
-        snapshot = Snapshot(version, stored_domains(self.store, version, renew))
-        self._holdings = Holdings(snapshot, self._place, self._options, listed)
-        return self._holdings
-
-    def _has_changed(self, table: Any) -> bool:
-        located = places.local_file(table) if isinstance(table, str | os.PathLike) else None
-        if not located or places.name_within(self._place, table) is None:
-            return False
-        return max((status := located[0].stat()).st_mtime, status.st_ctime) > self._listed_at - CLOCK_SLACK
-
-    def _current(self, *named: Any) -> Holdings:
-        """A table that is named by its path means the file as it is now, so a change to it brings a refresh."""
-        if self._holdings and not (self._refreshes and any(map(self._has_changed, named))):
-            return self._holdings
-        if self._refreshes:
-            return self._refresh()[1]
-        version = Store(self.store).load()
-        if version is None or (version.pending and not version.segments):
-            raise StoreError(f"{self.location} has no index yet. Build it with `tablekin index` or `lake.index()`.")
-        return self._hold(version)
+        return judging.columns_of(self._current(left[0], right[0]), left, right)

@@ -217,7 +217,7 @@ def test_notebooks_show_pictures(example_lake):
 
 def test_an_explanation_draws_its_values_but_keeps_them_out_of_its_data(example_lake):
     sides = ("enrolment.csv", "univ_name"), ("university_rankings.csv", "Name")
-    found = example_lake.explain(*sides)._of(*example_lake._columns(*sides))
+    found = example_lake.explain(*sides)
     assert "In both: " in found._repr_html_()
     assert list(found.to_dicts()[0]) == ["left", "right", "relation", "steps", "score", "evidence", "notes"]
     assert records.to_csv(found.to_dicts(), found.row_type).startswith(

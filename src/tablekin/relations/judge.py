@@ -38,31 +38,28 @@ class Judge:
         return self.corrections.relations.get((left.ref, right.ref)) if self.corrections.labels else None
 
     def infer(self, left: Column, right: Column, context: Context, sight: Sight = Sight.BOTH) -> Inference:
+        return self._given(left, right) or self._decided(Findings.of(left, right, context, self.corrections, sight))
+
+    def weigh(self, left: Column, right: Column, context: Context) -> tuple[Inference, list[str]]:
+        """As `infer`, and with the evidence that weighed most, if weights decided."""
+        if given := self._given(left, right):
+            return given, []
+        answer = self._decided(found := Findings.of(left, right, context, self.corrections))
+        return answer, inference.weightiest(found, answer.relation) if answer.confidence and not self.model else []
+
+    def _given(self, left: Column, right: Column) -> Inference | None:
         if left is right:
             return Inference(EQUIVALENT, ("they are the same column",), 1.0)
-        if relation := self.corrected(left, right):
-            return Inference(relation, ("your corrections say so",), 1.0)
-        found = Findings.of(left, right, context, self.corrections, sight)
+        relation = self.corrected(left, right)
+        return Inference(relation, ("your corrections say so",), 1.0) if relation else None
+
+    def _decided(self, found: Findings) -> Inference:
         if self.model is None:
             return RULES[self.rules](found)
-        asked = ColumnRef(left.table.name, found.texts[0]), ColumnRef(right.table.name, found.texts[1])
+        asked = ColumnRef(found.left.table.name, found.texts[0]), ColumnRef(found.right.table.name, found.texts[1])
         ((relation, chance),) = self.model.classify([asked])
-        return found.conclude(
-            relation,
-            [f"the trained model, reading only the tables' and columns' names, says {relation}"],
-            round(chance, 4),
-        )
-
-    def weightiest(self, left: Column, right: Column, context: Context, answer: Inference) -> list[str]:
-        """The evidence behind an answer, if the default rules gave it."""
-        if left is right or self.model:
-            return []
-        found = Findings.of(left, right, context, self.corrections)
-        return (
-            inference.weightiest(found, answer.relation)
-            if answer.confidence and answer == inference.infer(found)
-            else []
-        )
+        step = f"the trained model, reading only the tables' and columns' names, says {relation}"
+        return found.conclude(relation, [step], round(chance, 4))
 
     def names_rule_out(self, left: Column, right: Column) -> bool:
         """Whether only shared values could make one column fill the other."""

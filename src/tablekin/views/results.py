@@ -12,7 +12,6 @@ from tablekin.views.summary import Section, spelled
 
 if TYPE_CHECKING:
     from tablekin.discovery.browsing.rows import Comparison
-    from tablekin.relations.columns import Column
     from tablekin.views.pictures.markup import Content
 
 Row = TypeVar("Row")
@@ -94,11 +93,6 @@ class Explanation:
     evidence: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
-    def _of(self, left: "Column", right: "Column") -> "ColumnExplanation":
-        from tablekin.discovery.browsing.columns import compare
-
-        return ColumnExplanation(*_fields_of(self), values=compare(left, right))
-
     def to_dicts(self) -> list[dict[str, Any]]:
         return [records.plain(self)]
 
@@ -119,14 +113,14 @@ class Explanation:
 
 @dataclass(frozen=True, slots=True, repr=False, kw_only=True)
 class ColumnExplanation(Explanation):
-    """One of two columns. `values` compares them for a picture, and is no part of the plain data."""
+    """One of two columns. Neither field that it adds is part of the plain data.
+
+    `values` compares the columns for a picture, and `is_corrected` says that the corrections decided.
+    """
 
     row_type = Explanation  # with an annotation, even ClassVar, it would be among the `__dataclass_fields__`
     values: "Comparison"
+    is_corrected: bool
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        return Explanation(*_fields_of(self)).to_dicts()
-
-
-def _fields_of(found: Explanation) -> list[Any]:
-    return [getattr(found, part.name) for part in fields(Explanation)]
+        return Explanation(*(getattr(self, part.name) for part in fields(Explanation))).to_dicts()

@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from tablekin.discovery.rows import Hit, Match
 from tablekin.index.domains import Domain
 from tablekin.index.report import IndexedTable
 from tablekin.relations.wording import counted
 from tablekin.views.summary import Cell, Section
 
+if TYPE_CHECKING:
+    from tablekin.discovery.rows import Hit, Match
+
 SHOWN_COLUMNS, SHOWN_TABLES, SHOWN_ITEMS = 8, 20, 5
 
 
-def _match_row(match: Match, *middle: str) -> tuple[Cell, ...]:
+def _match_row(match: "Match", *middle: str) -> tuple[Cell, ...]:
     return match.left, match.relation, match.right, *middle, "; ".join(match.steps)
 
 
-def _hit_section(rank: int, hit: Hit, copies: list[str], remarks: list[str], full: bool) -> Section:
+def _hit_section(rank: int, hit: "Hit", copies: list[str], remarks: list[str], full: bool) -> Section:
     hidden = 0 if full or len(hit.columns) <= SHOWN_COLUMNS + 1 else len(hit.columns) - SHOWN_COLUMNS
     shown = hit.columns[: len(hit.columns) - hidden]
     if hidden:
@@ -28,7 +31,7 @@ def _hit_section(rank: int, hit: Hit, copies: list[str], remarks: list[str], ful
     return Section(f"{rank}. {hit.table}", detail, (), tuple(map(_match_row, shown)), tuple(remarks))
 
 
-def of_hits(hits: Sequence[Hit], full: bool) -> list[Section]:
+def of_hits(hits: Sequence["Hit"], full: bool) -> list[Section]:
     """Near copies are listed under the first of them."""
     groups: dict[str, list[tuple[int, Hit]]] = {}
     for rank, hit in enumerate(hits, 1):
@@ -40,7 +43,7 @@ def of_hits(hits: Sequence[Hit], full: bool) -> list[Section]:
     return sections or [Section(remarks=("No table has a column related to the target's.",))]
 
 
-def of_matches(matches: Sequence[Match], full: bool) -> list[Section]:
+def of_matches(matches: Sequence["Match"], full: bool) -> list[Section]:
     rows = tuple(_match_row(match, f"{match.score:.2f}") for match in matches)
     return [Section(header=("left", "relation", "right", "score", "why"), rows=rows)]
 

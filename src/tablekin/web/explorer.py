@@ -52,7 +52,7 @@ class UnfinishedError(Exception):
 class Explorer:
     def __init__(self, lake: ServedLake, settings: Settings) -> None:
         self.lake, self.settings = lake, settings
-        self.jobs, self.uploads = Jobs(), Uploads(settings, lake._options)
+        self.jobs, self.uploads = Jobs(), Uploads(settings, lake.options)
 
     @staticmethod
     def of(request: Request) -> "Explorer":

@@ -2,15 +2,17 @@
 
 import copy
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from tablekin.discovery.holdings import Holdings
+from tablekin.discovery.keeping import Keeper
 from tablekin.errors import NotFoundError, ReadError
-from tablekin.index.refresh import Refresh, refresh
-from tablekin.index.store import Store
-from tablekin.lake import ColumnOf, Lake
+from tablekin.index.store import Version
+from tablekin.lake import Lake
+from tablekin.reading.sources import Source
 from tablekin.reading.table import RawTable
 from tablekin.relations.columns import ProfiledTable
 from tablekin.views.records import plain
@@ -33,8 +35,11 @@ class Guest:
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
 class _Confined(Holdings):
     """The library would try text as a path or a remote address first, even where it is a table's name."""
+
+    opened_at: float = field(default_factory=time.time)
 
     def number(self, table: Any) -> int | None:
         if isinstance(table, Guest):
@@ -67,18 +72,44 @@ class _Confined(Holdings):
         return super().opened(number)
 
 
+@contextmanager
+def _as_a_job() -> Iterator[Callable[[int, int], None]]:
+    advance("Listing the lake")
+    yield lambda done, total: advance("Reading files" if done < total else "Finding domains", done, total)
+
+
+class _ServedKeeper(Keeper):
+    """Its holdings are confined, and every table that they take has an address."""
+
+    holdings_type = _Confined
+
+    def has_address(self, table: Any) -> bool:
+        return True
+
+    def open(self, version: Version, listed: Mapping[str, Source] | None = None, renew: bool = False) -> Holdings:
+        holdings = super().open(version, listed, renew)
+        advance("Opening the index")  # the last chance to stop a refresh
+        return holdings
+
+
 class ServedLake(Lake):
     """Wherever a table is taken, it is a lake table's exact name or a `Guest`. Only `index()` refreshes it."""
 
-    held_at: float | None = None
-
-    @property
-    def refreshes(self) -> bool:
-        return self._refreshes
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        usual = self._keeper
+        self.refreshes, self.options = usual.refreshes, usual.options
+        self._keeper = _ServedKeeper(usual.place, usual.options, usual.store, usual.runner, False, _as_a_job)
 
     @property
     def holdings(self) -> Holdings:
-        return self._current()
+        return self._keeper.current()
+
+    @property
+    def held_at(self) -> float | None:
+        """When the version of the index that is in use was opened, if one is."""
+        held = self._keeper.holdings
+        return held.opened_at if isinstance(held, _Confined) else None
 
     @property
     def state(self) -> tuple[object, ...]:
@@ -91,38 +122,7 @@ class ServedLake(Lake):
 
     def pinned(self) -> Self:
         """A copy that no refresh changes, so that all parts of a page come from one version of the index."""
-        self._current()
-        return copy.copy(self)
-
-    def is_corrected(self, left: ColumnOf, right: ColumnOf) -> bool:
-        first, second = self._columns(left, right)
-        return (first.ref, second.ref) in self._judge().corrections.relations
-
-    def _has_address(self, table: Any) -> bool:
-        return True
-
-    def _refresh(self, rebuild: bool = False) -> tuple[Refresh, Holdings]:
-        def progress(done: int, total: int) -> None:
-            advance("Reading files" if done < total else "Finding domains", done, total)
-
-        advance("Listing the lake")
-        done = refresh(Store(self.store), self._place, self._options, progress, rebuild, self._runner)
-        self._held = len(done.held)
-        return done, self._hold(done.version, done.listed, rebuild)
-
-    def _hold(self, *arguments: Any, **options: Any) -> Holdings:
-        # Made on a copy, so that no other thread ever sees holdings that are not confined.
-        free = Lake._hold(copy.copy(self), *arguments, **options)
-        advance("Opening the index")
-        self._holdings = held = _Confined(**{name: getattr(free, name) for name in free.__dataclass_fields__})
-        self.held_at = time.time()
-        return held
-
-    def _current(self, *named: Any) -> Holdings:
-        if self._holdings is None:
-            stored = copy.copy(self)
-            stored._refreshes = False
-            held = Lake._current(stored)
-            if self._holdings is None:
-                self._holdings, self.held_at = held, stored.held_at
-        return self._holdings
+        self._keeper.current()
+        pinned = copy.copy(self)
+        pinned._keeper = copy.copy(self._keeper)
+        return pinned

@@ -11,7 +11,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tablekin import exploring
 from tablekin.discovery.browsing.rows import Comparison
 from tablekin.discovery.rows import Hit, Match
 from tablekin.relations.algebra import Relation
@@ -79,22 +78,12 @@ def _closest(name: str, names: list[str]) -> str:
 @routes.page("/why", "Comparing the two columns")
 def why(visit: Visit, question: Explaining) -> Shown[WhyAnswer]:
     """How a column of the target relates to one of a lake table, step by step, and how their values compare."""
-    lake, target, others = visit.lake, visit.target(question), visit.headers(question.other_table)
-    sides = (
-        (target, question.column),
-        (question.other_table, question.other_column or _closest(question.column, others)),
-    )
-    left, right = lake._columns(*sides)
-    answer = WhyAnswer(
-        name_of(target),
-        left.name,
-        right.table.name,
-        right.name,
-        lake.explain(*sides),
-        lake.is_corrected(*sides),
-        exploring.compare(left, right),
-    )
-    return Shown(answer, {"headers": left.table.headers, "other_headers": others})
+    target, others = visit.target(question), visit.headers(question.other_table)
+    other = question.other_table, question.other_column or _closest(question.column, others)
+    found = visit.lake.explain((target, question.column), other)
+    left, right = found.values.left.column, found.values.right.column
+    answer = WhyAnswer(name_of(target), left, question.other_table, right, found, found.is_corrected, found.values)
+    return Shown(answer, {"headers": visit.headers(target), "other_headers": others})
 
 
 def _record(explorer: Explorer, correction: Correcting) -> Explanation:
