@@ -5,8 +5,8 @@ from typing import Any
 from tablekin.correlation.prediction.ranking import Prediction, pairs_of, predictions, unmeasurable
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS, Schema
 from tablekin.correlation.prediction.sources import schemas_of
-from tablekin.correlation.remarks import some
 from tablekin.correlation.rows import Method
+from tablekin.correlation.wording import some
 from tablekin.errors import NotFoundError, UsageError, require_column_name, require_one_of, require_share
 from tablekin.learning.predictors import load_predictor
 from tablekin.reading.places import Location

@@ -1,6 +1,5 @@
 """No test here depends on the clock: budgets are ample, and the work is ended as Ctrl-C would end it."""
 
-import datetime
 import gzip
 import json
 import math
@@ -13,7 +12,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tablekin as tk
-from tablekin.correlation import levels
 from tablekin.correlation.budget import schedule, stores, tables
 from tablekin.reading import samplers, sampling
 from tablekin.reading.excerpts import TextSampler
@@ -69,7 +67,7 @@ def data(request, frame, folder, monkeypatch):
 
 @pytest.fixture
 def samples_only(monkeypatch):
-    """Interrupts the work when only exact steps are left."""
+    """Leaves out the exact steps."""
     steps = tables.TableWork._steps
 
     def sampled(work, ledger):
@@ -284,23 +282,3 @@ def test_the_command(write, run):
     assert "and 2 unchecked pairs" in run(f"tablekin correlate '{path}' --max-pairs 1")[1]
     for wrong in ("", "--columns a,b", f"'{path}' --names-only --budget 1", f"'{path}' --names-only --columns a,b"):
         assert run(f"tablekin correlate {wrong}")[0] == 2
-
-
-def test_a_time_of_day_has_an_order(folder):
-    frame = pl.DataFrame({"at": [datetime.time(n % 24, n) for n in range(40)], "hour": [n % 24 for n in range(40)]})
-    frame.write_parquet(folder / "t.parquet")
-    frame.write_csv(folder / "t.csv")
-    for data in (frame, frame.lazy(), folder / "t.parquet", folder / "t.csv"):
-        (row,) = tk.correlate(data)
-        assert (row.method, row.value) == ("spearman", pytest.approx(1, abs=0.01))
-
-
-def test_long_columns_are_coded_in_order(monkeypatch):
-    monkeypatch.setattr(levels, "LONG_SORT", 0)
-    random = np.random.default_rng(4)
-    floats = np.concatenate(
-        [random.normal(size=500).round(1), 1 + random.random(500) * 1e-14, [-0.0, 0, np.inf, -np.inf]]
-    )
-    for values in (floats, floats.astype(np.float32), 2**62 - random.integers(0, 10**5, 900)):
-        codes, _ = levels.code_values(pl.Series(values))
-        assert (codes == np.unique(values, return_inverse=True)[1] + 1).all()

@@ -9,6 +9,8 @@ import pytest
 
 import tablekin as tk
 from tablekin.correlation import products
+from tablekin.correlation.plotted import pair_values
+from tablekin.reading.inputs import open_input
 
 
 @pytest.fixture
@@ -150,6 +152,39 @@ def test_codes_are_never_averaged(mixed):
     found = tk.correlate(mixed.with_row_index().with_columns(long=pl.col("index").cast(pl.Int64) + 2**60), "pearson")
     assert found.matrix().columns == ["day", "sales", "late", "noise"]
     assert 'Taken as codes, not amounts: "index", "store_id" and "long".' in found.notes
+
+
+def test_the_index_that_pandas_saved_is_no_amount(mixed, tmp_path):
+    mixed.to_pandas().sample(frac=0.8, random_state=0).to_parquet(tmp_path / "t.parquet")
+    found = tk.correlate(tmp_path / "t.parquet")
+    assert 'Taken as codes, not amounts: "store_id" and "__index_level_0__".' in found.notes
+    assert [row for row in found if "__index_level_0__" in (row.left, row.right)] == []
+
+
+def test_a_stated_kind_outweighs_a_name(folder, write):
+    write("t.csv", {"lines_per_key": range(20), "price": range(0, 40, 2)})
+    assert not tk.correlate(folder)
+    (folder / "tablekin.toml").write_text('[files."t.csv"]\nkinds = { lines_per_key = "number" }')
+    assert [row.method for row in tk.correlate(folder)] == ["pearson"]
+
+
+def test_a_time_of_day_has_an_order(folder):
+    frame = pl.DataFrame({"at": [datetime.time(n % 24, n) for n in range(40)], "hour": [n % 24 for n in range(40)]})
+    frame.write_parquet(folder / "t.parquet")
+    frame.write_csv(folder / "t.csv")
+    for data in (frame, frame.lazy(), folder / "t.parquet", folder / "t.csv"):
+        (row,) = tk.correlate(data)
+        assert (row.method, row.value) == ("spearman", pytest.approx(1, abs=0.01))
+
+
+@pytest.mark.parametrize("repeats", [1, 100])
+def test_names_that_polars_takes_for_patterns(mixed, repeats):
+    plain = pl.concat([mixed.with_columns(at=pl.time(pl.col("day").dt.month()))] * repeats)
+    odd = pl.DataFrame([column.alias(f"^x.* {column.name}$") for column in plain])
+    assert [row.value for row in tk.correlate(odd)] == [row.value for row in tk.correlate(plain)]
+    for left, right in ((0, 1), (2, 3), (4, 6)):
+        drawn, expected = (pair_values(open_input(t), t.columns[left], t.columns[right]) for t in (odd, plain))
+        assert (drawn.left.name, drawn.points, drawn.counts) == (odd.columns[left], expected.points, expected.counts)
 
 
 @pytest.mark.parametrize("method", ["auto", "pearson", "spearman", "theil", "eta"])

@@ -200,3 +200,14 @@ def test_expected_information_agrees_with_the_hypergeometric_sum(left, right):
 def test_discoveries_agree_with_scipy():
     p_values = np.random.default_rng(0).random(200) ** 4
     assert (chance.discoveries(p_values, 200) == (stats.false_discovery_control(p_values) <= 0.05)).all()
+
+
+def test_long_columns_are_coded_in_order(monkeypatch):
+    monkeypatch.setattr(levels, "LONG_SORT", 0)
+    random = np.random.default_rng(4)
+    floats = np.concatenate(
+        [random.normal(size=500).round(1), 1 + random.random(500) * 1e-14, [-0.0, 0, np.inf, -np.inf]]
+    )
+    for values in (floats, floats.astype(np.float32), 2**62 - random.integers(0, 10**5, 900)):
+        codes, _ = levels.code_values(pl.Series(values))
+        assert (codes == np.unique(values, return_inverse=True)[1] + 1).all()

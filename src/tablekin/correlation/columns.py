@@ -59,7 +59,7 @@ class Columns:
     text_styles: dict[int, Style]
     notes: tuple[str, ...] = ()
     spill: Spill | None = None
-    whole_numbers: frozenset[int] = frozenset()
+    dtypes: Sequence[pl.DataType] = ()  # of the values, which predictors from names can use
     pairs_planned: int = 0  # where pairs are measured a few at a time, how many there are in all
     _coded: dict[int, tuple[Kept, Kept]] = field(default_factory=dict)
     _readers: dict[int, Reader] = field(default_factory=dict)

@@ -8,10 +8,12 @@ import numpy as np
 
 from tablekin.correlation.chance import discoveries
 from tablekin.correlation.columns import Columns
+from tablekin.correlation.kinds import CATEGORIES
 from tablekin.correlation.pairs import ROUNDING, Flags, Floats, Measured, Pairs, distinct
-from tablekin.correlation.planning import CATEGORIES, MEASURES, plan
-from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks, some
+from tablekin.correlation.planning import MEASURES, plan
+from tablekin.correlation.remarks import NEARLY_PERFECT, Remarks
 from tablekin.correlation.rows import Correlation, Method, Status
+from tablekin.correlation.wording import some
 from tablekin.relations.wording import quoted
 
 FEWEST_ROWS = 10

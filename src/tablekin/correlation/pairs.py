@@ -26,6 +26,14 @@ class Pairs:
     def __getitem__(self, which: Whole | Flags) -> "Pairs":
         return Pairs(self.left[which], self.right[which])
 
+    @classmethod
+    def join(cls, *groups: "Pairs") -> "Pairs":
+        return cls(np.concatenate([pairs.left for pairs in groups]), np.concatenate([pairs.right for pairs in groups]))
+
+    def both_ways(self) -> "Pairs":
+        """These pairs, and then each of them reversed."""
+        return Pairs.join(self, Pairs(self.right, self.left))
+
     def listed(self) -> list[tuple[int, int]]:
         return list(zip(self.left.tolist(), self.right.tolist(), strict=True))
 

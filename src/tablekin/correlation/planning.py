@@ -6,6 +6,7 @@ import numpy as np
 
 from tablekin.correlation import eta, pearson, spearman, theil
 from tablekin.correlation.columns import Columns
+from tablekin.correlation.kinds import CATEGORIES
 from tablekin.correlation.pairs import Measured, Pairs, Whole
 from tablekin.correlation.rows import Method
 from tablekin.errors import NotFoundError, UsageError
@@ -18,7 +19,6 @@ MEASURES: dict[Method, Callable[[Columns, Pairs, float], Measured]] = {
     Method.SPEARMAN: spearman.measure,
     Method.PEARSON: pearson.measure,
 }
-CATEGORIES = (Kind.TEXT, Kind.CODE)
 _AMOUNTS = (Kind.NUMBER, Kind.BOOLEAN, Kind.EMPTY)
 
 
@@ -34,14 +34,6 @@ def _across(lefts: Whole, rights: Whole, column: int | None) -> Pairs:
     if column is not None:
         lefts, rights = (lefts[lefts == column], rights) if column in lefts else (lefts, rights[rights == column])
     return Pairs(np.repeat(lefts, len(rights)), np.tile(rights, len(lefts)))
-
-
-def _joined(*groups: Pairs) -> Pairs:
-    return Pairs(np.concatenate([pairs.left for pairs in groups]), np.concatenate([pairs.right for pairs in groups]))
-
-
-def _both_ways(pairs: Pairs) -> Pairs:
-    return _joined(pairs, Pairs(pairs.right, pairs.left))
 
 
 def _led_by(pairs: Pairs, column: int | None) -> Pairs:
@@ -69,15 +61,15 @@ def plan(kinds: list[Kind], method: Method, column: int | None) -> dict[Method, 
 
     planned: dict[Method, Pairs] = {}
     if method is Method.THEIL:
-        planned[method] = _both_ways(_within(of(*Kind), column))
+        planned[method] = _within(of(*Kind), column).both_ways()
     if method in (Method.PEARSON, Method.SPEARMAN):
         planned[method] = _within(of(*_AMOUNTS, Kind.DATE), column)
     if method in (Method.ETA, Method.AUTO):
         planned[Method.ETA] = _across(of(Kind.NUMBER, Kind.DATE, Kind.EMPTY), of(*CATEGORIES), column)
     if method is Method.AUTO:
         flags = _across(of(Kind.BOOLEAN), of(*CATEGORIES), column)
-        planned[Method.THEIL] = _both_ways(_joined(_within(of(*CATEGORIES), column), flags))
-        dated = _joined(_within(of(Kind.DATE), column), _across(of(Kind.DATE), of(*_AMOUNTS), column))
+        planned[Method.THEIL] = Pairs.join(_within(of(*CATEGORIES), column), flags).both_ways()
+        dated = Pairs.join(_within(of(Kind.DATE), column), _across(of(Kind.DATE), of(*_AMOUNTS), column))
         planned[Method.SPEARMAN] = _led_by(dated, column)
         planned[Method.PEARSON] = _within(of(*_AMOUNTS), column)
     return {measure: pairs for measure, pairs in planned.items() if len(pairs)}

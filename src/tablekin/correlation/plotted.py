@@ -80,17 +80,18 @@ def excerpt(raw: RawTable, names: list[str], most: int) -> tuple[RawTable, bool]
 
 
 def _variable(column: pl.Series, kind: Kind) -> tuple[Variable, Array]:
+    name, column = column.name, column.alias("value")  # polars takes a name such as `^a.*$` for a pattern
     is_ordered = kind in (Kind.NUMBER, Kind.DATE)
     if is_ordered and column.n_unique() > FEW_NUMBERS:
         numbers = numbers_and_hashes(column if column.dtype.is_temporal() else column.cast(pl.Float64))[0]
-        return Variable(column.name, kind), numbers
-    counts = column.rename("value").value_counts(name="rows")
+        return Variable(name, kind), numbers
+    counts = column.value_counts(name="rows")
     ranked = counts.sort("value") if is_ordered else counts.sort("rows", "value", descending=[True, False])
     kept = ranked["value"].head(LEVELS if ranked.height <= LEVELS else LEVELS - 1)
     others = ranked.height - len(kept)
     levels = (*kept.cast(pl.String), *([f"{others:,} others"] if others else []))
     codes = column.replace_strict(kept, range(len(kept)), default=len(kept), return_dtype=pl.Int64)
-    return Variable(column.name, kind, levels, others), codes.to_numpy()
+    return Variable(name, kind, levels, others), codes.to_numpy()
 
 
 def _sample(x: Array, y: Array) -> Array:

@@ -1,6 +1,5 @@
 """Say what kind of finding a pair is, or why it has no value."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -8,23 +7,13 @@ import numpy as np
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.pearson import shared_numbers, standardised
 from tablekin.correlation.rows import Method
+from tablekin.correlation.wording import determination
 from tablekin.reading.table import Kind
-from tablekin.relations.wording import counted, listed
+from tablekin.relations.wording import counted
 
-NAMED_COLUMNS = 6
 PERFECT, NEARLY_PERFECT = 1 - 1e-11, 0.99999
 # How far a row may lie from a line: as a share of its own size if exactly on it, and of the rows' spread if nearly.
 ON_THE_LINE, NEAR_THE_LINE = 1e-9, 0.02
-
-
-def some(names: Sequence[str]) -> str:
-    if len(names) > NAMED_COLUMNS + 1:
-        names = [*names[:NAMED_COLUMNS], f"{len(names) - NAMED_COLUMNS:,} more"]
-    return listed(names)
-
-
-def determination(cause: str, effects: Sequence[str]) -> str:
-    return f"{cause} determines {some(effects)}"
 
 
 class Remarks:

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.opening import open_columns
 from tablekin.correlation.pairs import Floats, Pairs
 from tablekin.correlation.planning import MEASURES
-from tablekin.correlation.prediction import sources
-from tablekin.correlation.prediction.schemas import ColumnType
+from tablekin.correlation.prediction.schemas import ColumnType, column_type
 from tablekin.correlation.rows import Method
+from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError
 from tablekin.learning.families import families_of
 from tablekin.reading.table import RawTable
@@ -49,18 +48,11 @@ class MeasuredPair:
     seconds: float
 
 
-def _types(columns: Columns) -> tuple[ColumnType, ...]:
-    """As `predict` would name them."""
-    (schema,), _ = sources.schemas_of(pl.DataFrame([columns.load(at).clear() for at in range(len(columns.names))]))
-    return schema.types or (ColumnType.TEXT,) * len(columns.names)
-
-
 def _pairs_of(table: str, columns: Columns) -> Iterator[MeasuredPair]:
-    types, pairs = _types(columns), Pairs(*np.tril_indices(len(columns.names), -1))
+    types, pairs = [*map(column_type, columns.dtypes)], Pairs(*np.tril_indices(len(columns.names), -1))
     started = time.perf_counter()
     # No value reaches an infinite floor, so none pays for a test that the benchmark does not hold.
-    both = Pairs(np.concatenate([pairs.left, pairs.right]), np.concatenate([pairs.right, pairs.left]))
-    theil = MEASURES[Method.THEIL](columns, both, np.inf)
+    theil = MEASURES[Method.THEIL](columns, pairs.both_ways(), np.inf)
     seconds = np.full(len(pairs), (time.perf_counter() - started) / len(pairs))
 
     is_numeric = np.array([kind in _NUMERIC for kind in types])
@@ -94,7 +86,7 @@ def measure_lake(
             with open_columns(raw.mapped(lambda piece: piece[:, :width])) as columns:
                 found = list(_pairs_of(name, columns)) if len(columns.names) > 1 and columns.height else []
         except ReadError as error:
-            notes.append(f"Skipped {name}: {str(error).rstrip('.')}.")
+            notes.append(skipped(name, error))
             continue
         pairs += found
         pairless += not found

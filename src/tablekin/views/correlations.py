@@ -19,8 +19,8 @@ from tablekin.correlation.findings import (
     Findings,
     ranked,
 )
-from tablekin.correlation.remarks import determination
 from tablekin.correlation.rows import Correlation, Method, Status
+from tablekin.correlation.wording import determination
 from tablekin.errors import NotFoundError, UsageError, require_positive
 from tablekin.relations.wording import counted, listed
 from tablekin.views.results import Results

@@ -150,7 +150,14 @@ def _is_enough(sampled: Array, shares: Floats) -> Flags:
 
 
 def _of_sketches(
-    sketches: Sketches, chosen: Array, bounds: Array, places: Array, offsets: Array, mine: Keyed, method: Method, least: float
+    sketches: Sketches,
+    chosen: Array,
+    bounds: Array,
+    places: Array,
+    offsets: Array,
+    mine: Keyed,
+    method: Method,
+    least: float,
 ) -> Iterator[tuple[Array, ...]]:
     """The `chosen` sketches share keys with `mine`: between its `bounds`, each has their places and its own offsets."""
     tables = sketches.owners[chosen]
@@ -172,7 +179,9 @@ def _of_sketches(
         )
 
 
-def estimate(snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method: Method, least: float = 0) -> Estimates:
+def estimate(
+    snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method: Method, least: float = 0
+) -> Estimates:
     """Only the sketches that the inverted lists name are looked at, and for trends only where they reach `least`."""
     found = [Estimates(*(np.empty(0, np.intp) for _ in fields(Estimates)))]
     for start, sketches, postings in snapshot.sketches():
@@ -183,8 +192,8 @@ def estimate(snapshot: Snapshot, sides: Sequence[Keyed], own: int | None, method
             order = np.argsort(holders * len(mine.hashes) + places)
             places, offsets = places[order], (items - sketches.hash_bounds[holders])[order]
             touched, firsts, shared = np.unique(holders[order], return_index=True, return_counts=True)
-            tables = sketches.owners[touched]
-            kept = _is_enough(shared, sketches.shares.items[touched].astype(float)) & snapshot.live[tables + start] & (tables + start != own)
+            tables, shares = sketches.owners[touched], sketches.shares.items[touched].astype(float)
+            kept = _is_enough(shared, shares) & snapshot.live[tables + start] & (tables + start != own)
             rows = spans(firsts[kept], shared[kept])
             touched, bounds, places, offsets = touched[kept], bounds_of(shared[kept]), places[rows], offsets[rows]
             batches = np.cumsum(shared[kept] * sketches.amounts.lengths[tables[kept]]) // CELLS_AT_ONCE

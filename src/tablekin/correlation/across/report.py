@@ -9,8 +9,8 @@ from tablekin.correlation.across.search import Outcome
 from tablekin.correlation.across.selection import Finding
 from tablekin.correlation.across.statistics import Z_95
 from tablekin.correlation.findings import CHANCE
-from tablekin.correlation.remarks import some
 from tablekin.correlation.rows import Status
+from tablekin.correlation.wording import some
 from tablekin.relations.wording import counted
 
 TREND = "only a shared trend over time: their changes do not clearly move together"

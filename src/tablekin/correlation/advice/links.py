@@ -110,8 +110,7 @@ def _judge(found: Examined, left: int, right: int, filters: Filters, target: int
 
 
 def _related(coded: Columns, pairs: Pairs) -> Pairs:
-    both_ways = Pairs(np.concatenate([pairs.left, pairs.right]), np.concatenate([pairs.right, pairs.left]))
-    measured = theil.measure(coded, both_ways, LEAST_STRENGTH)
+    measured = theil.measure(coded, pairs.both_ways(), LEAST_STRENGTH)
     return pairs[np.unique(measured.strong[measured.strength >= LEAST_STRENGTH] % len(pairs))]
 
 

@@ -10,7 +10,7 @@ from tablekin.correlation.advice.catalogue import DEPENDENCIES, NDISTINCT
 from tablekin.correlation.advice.links import Examined, Link
 from tablekin.correlation.advice.rows import Advice
 from tablekin.correlation.advice.survey import Case
-from tablekin.correlation.remarks import determination, some
+from tablekin.correlation.wording import determination, some
 from tablekin.relations.wording import counted, listed
 
 # ANALYZE sorts its sample once for each possible dependency: 28 times for 4 columns, and 1,016 times for 8.

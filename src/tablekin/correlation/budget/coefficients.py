@@ -53,7 +53,7 @@ def _spread_of_tile(sample: Sample, pairs: Pairs, method: Method) -> tuple[Float
 
 
 def estimate(sample: Sample, pairs: Pairs, method: Method) -> Estimate:
-    measured = MEASURES[method](sample.columns, pairs, 2)
+    measured = MEASURES[method](sample.columns, pairs, np.inf)  # no pair needs a test
     value, error, kurtosis = measured.value, np.empty(len(pairs)), np.empty(len(pairs))
     with np.errstate(all="ignore"):
         for tile in pairs.tiles(max(min(TILE_CELLS // (2 * sample.columns.height), WIDEST_TILE), 1)):

@@ -8,17 +8,15 @@ from functools import cached_property
 from tablekin.correlation.budget.estimates import Sample
 from tablekin.correlation.columns import Columns
 from tablekin.correlation.opening import columns_in_memory, open_columns, open_on_demand
-from tablekin.correlation.prediction.schemas import ColumnType
 from tablekin.correlation.remarks import Remarks
 from tablekin.reading.sampling import GROUPS, POOL_CELLS, Sampler, ScanSampler, random_rows
-from tablekin.reading.table import Kind, RawTable
+from tablekin.reading.table import RawTable
 
 FIRST_ROWS, GROWTH = 5_000, 7
 # A sample that is a larger share of the table than this saves too little.
 LARGEST_SHARE = 1 / 8
 # A sample, and the columns that it has.
 _Held = tuple[Sample, set[int]]
-_TYPES = {Kind.NUMBER: ColumnType.FLOAT, Kind.EMPTY: ColumnType.FLOAT, Kind.BOOLEAN: ColumnType.BOOLEAN}
 
 
 def rows_at(look: int) -> int:
@@ -49,14 +47,6 @@ class Store:
     @property
     def is_open(self) -> bool:
         return self._whole is not None
-
-    @property
-    def types(self) -> tuple[ColumnType, ...]:
-        columns = self.latest
-        return tuple(
-            ColumnType.INTEGER if at in columns.whole_numbers else _TYPES.get(kind, ColumnType.TEXT)
-            for at, kind in enumerate(columns.kinds)
-        )
 
     @cached_property
     def remarks(self) -> Remarks:

@@ -20,7 +20,7 @@ from tablekin.correlation.budget.stores import Store, rows_at
 from tablekin.correlation.findings import Findings, floor_of, judge
 from tablekin.correlation.pairs import Flags, Floats, Whole, distinct
 from tablekin.correlation.planning import MEASURES, plan, position_of
-from tablekin.correlation.prediction.schemas import Predictor, Schema
+from tablekin.correlation.prediction.schemas import Predictor, Schema, column_type
 from tablekin.correlation.rows import Method
 from tablekin.reading.table import Kind
 
@@ -117,7 +117,7 @@ class TableWork:
 
     def _order(self) -> None:
         columns = self._store.latest
-        schema = Schema(self._store.name, tuple(columns.names), self._store.types)
+        schema = Schema(self._store.name, tuple(columns.names), tuple(map(column_type, columns.dtypes)))
         for ledger in self._ledgers:
             ledger.prior = ordering.by_names(self._job.predictor(), schema, ledger.pairs, ledger.method)
             ledger.prior[self._futile(ledger)] = ordering.LEAST_CHANCE

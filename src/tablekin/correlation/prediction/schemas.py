@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+import polars as pl
+
 from tablekin.correlation.pairs import Floats, Pairs
 from tablekin.correlation.rows import Method
 
@@ -17,6 +19,15 @@ class ColumnType(StrEnum):
     FLOAT = "float64"
     BOOLEAN = "bool"
     TEXT = "object"
+
+
+def column_type(dtype: pl.DataType) -> ColumnType:
+    if dtype == pl.Boolean:
+        return ColumnType.BOOLEAN
+    if dtype.is_integer():
+        return ColumnType.INTEGER
+    # A column with no stated type, such as a computed one, may well hold numbers.
+    return ColumnType.FLOAT if dtype.is_float() or dtype == pl.Null else ColumnType.TEXT
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from tablekin.correlation.prediction.schemas import ColumnType, Schema
+from tablekin.correlation.prediction.schemas import Schema, column_type
+from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError, UnavailableError, UsageError
 from tablekin.reading import conversion, places, scripts
 from tablekin.reading.declared import declared_table
@@ -133,19 +134,10 @@ def _of_tables(tables: Iterable[tuple[str, RawTable | ReadError]]) -> Found:
     schemas, notes = [], []
     for name, raw in tables:
         if isinstance(raw, ReadError):
-            notes.append(f"Skipped {name}: {str(raw).rstrip('.')}.")
+            notes.append(skipped(name, raw))
         else:
             schemas.append(schema_of(raw))
     return schemas, notes
-
-
-def _column_type(dtype: pl.DataType) -> ColumnType:
-    if dtype == pl.Boolean:
-        return ColumnType.BOOLEAN
-    if dtype.is_integer():
-        return ColumnType.INTEGER
-    # A column with no stated type, such as a computed one, may well hold numbers.
-    return ColumnType.FLOAT if dtype.is_float() or dtype == pl.Null else ColumnType.TEXT
 
 
 def schema_of(raw: RawTable) -> Schema:
@@ -159,4 +151,4 @@ def schema_of(raw: RawTable) -> Schema:
         ]
     elif raw.layout or all(dtype == pl.Null for dtype in dtypes):  # a header with nothing under it, or bare names
         return Schema(raw.name, names)
-    return Schema(raw.name, names, tuple(map(_column_type, dtypes)))
+    return Schema(raw.name, names, tuple(map(column_type, dtypes)))

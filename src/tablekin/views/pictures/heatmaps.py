@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from tablekin.correlation.remarks import NEARLY_PERFECT, some
+from tablekin.correlation.remarks import NEARLY_PERFECT
+from tablekin.correlation.wording import some
 from tablekin.index.ragged import Array
 from tablekin.relations.wording import counted, quoted
 from tablekin.views.pictures.markup import (
