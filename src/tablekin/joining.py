@@ -7,8 +7,8 @@ from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.joins.composite import LONGEST_KEY
 from tablekin.discovery.joins.finding import Finder
 from tablekin.discovery.joins.lookup import lookup_of, side_of
-from tablekin.discovery.joins.measuring import KeyReader
 from tablekin.discovery.joins.paths import LONGEST_PATH, find_paths
+from tablekin.discovery.joins.reader import KeyReader
 from tablekin.discovery.joins.references import references
 from tablekin.discovery.joins.rows import Join, JoinPath
 from tablekin.discovery.joins.sides import KeyColumn, Side

@@ -72,7 +72,7 @@ def test_many_tables_of_one_thing_share_one_key_and_few_pairs_are_weighed(folder
     write("states.csv", {"name": STATES, "area": [0.5] * 10})
     lake = tk.Lake(folder)
     assert lake.keys().to_polars()["key_table"].to_list() == ["states.csv"] * 100
-    assert len(list(nominate(lookup_of(lake._current()), lake._judge()))) <= 101 * 2 * KEYS_A_COLUMN
+    assert sum(len(keys) for _, keys in nominate(lookup_of(lake._current()), lake._judge())) <= 101 * 2 * KEYS_A_COLUMN
 
 
 def test_a_key_of_two_columns(folder, write):

@@ -6,7 +6,8 @@ from itertools import combinations
 from math import prod
 
 from tablekin.discovery.joins import evidence
-from tablekin.discovery.joins.measuring import KeyReader, measure
+from tablekin.discovery.joins.measuring import measure
+from tablekin.discovery.joins.reader import KeyReader
 from tablekin.discovery.joins.scoring import Figures, Link, link
 from tablekin.discovery.joins.sides import NEARLY_UNIQUE, KeyColumn, Role
 from tablekin.relations.judge import Judge
@@ -52,7 +53,7 @@ def further_parts(first: Link, judge: Judge) -> list[Link]:
 def _could_be_unique(parts: Sequence[Link]) -> bool:
     sides = zip(*(part.pairs[0] for part in parts), strict=True)
     return any(
-        prod(column.distinct for column in key) >= NEARLY_UNIQUE * min(column.profile.present for column in key)
+        prod(column.distinct for column in key) >= NEARLY_UNIQUE * min(column.present for column in key)
         for key in sides
     )
 
@@ -61,7 +62,7 @@ def estimated(parts: Sequence[Link], reasons: tuple[str, ...] = ()) -> Link:
     """The join on all parts at once. Profiles know no pairs of values, so its figures take them as independent."""
     pairs = tuple(part.pairs[0] for part in parts)
     lefts, rights = zip(*pairs, strict=True)
-    present, other_present = (min(column.profile.present for column in side) for side in (lefts, rights))
+    present, other_present = (min(column.present for column in side) for side in (lefts, rights))
     distinct = min(prod(column.distinct for column in lefts), present)
     other_distinct = min(prod(column.distinct for column in rights), other_present)
     shared = min(round(distinct * prod(part.figures.containment for part in parts)), other_distinct)

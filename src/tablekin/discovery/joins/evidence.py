@@ -1,5 +1,6 @@
 """How far to believe that two columns hold the same keys, from their profiles alone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log10
 
@@ -9,8 +10,8 @@ from tablekin.discovery.joins import naming
 from tablekin.discovery.joins.naming import NO_POINTER, Pointer
 from tablekin.discovery.joins.sides import KeyColumn, Role
 from tablekin.index import hashing
-from tablekin.index.ragged import found_among
-from tablekin.relations.algebra import INDEPENDENT
+from tablekin.index.ragged import Array, found_among
+from tablekin.relations.algebra import INDEPENDENT, Relation
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import quoted
 
@@ -33,9 +34,20 @@ class Sharing:
 
 def _guessed_share(small: KeyColumn, large: KeyColumn) -> float:
     if not (small.is_number and large.is_number):
-        return GUESSED_SHARE * (small.profile.kind is large.profile.kind)
-    quantiles = small.profile.quantiles
+        return GUESSED_SHARE * (small.kind is large.kind)
+    quantiles = small.quantiles
     return float(np.mean((quantiles >= large.low) & (quantiles <= large.high)))
+
+
+def _unpadded_hits(left: KeyColumn, right: KeyColumn) -> Iterator[tuple[Array, float]]:
+    """The samples that match only without their zeros, and how many values each stands for."""
+    if left.padded and right.padded:
+        if not set(map(len, left.padded)).isdisjoint(map(len, right.padded)):
+            return  # Padded to one width, they match as they are.
+        yield found_among(left.unpadded, right.unpadded), left.distinct / left.sampled * right.distinct / right.sampled
+    for column, other in ((left, right), (right, left)):
+        if column.padded:
+            yield found_among(column.unpadded, other.values), column.distinct / column.sampled
 
 
 def sharing(left: KeyColumn, right: KeyColumn) -> Sharing:
@@ -48,11 +60,9 @@ def sharing(left: KeyColumn, right: KeyColumn) -> Sharing:
     is_guess = len(seen) < min(FEWEST_SEEN, small.distinct) and len(hits) == len(seen)
     shared = small.distinct * (_guessed_share(small, large) if is_guess else len(hits) / len(seen))
     is_exact = not (small.is_cut or large.is_cut)
-    for padded, plain in ((small, large), (large, small)):
-        if len(padded.unpadded) and not len(plain.unpadded):
-            hits = found_among(padded.unpadded, plain.values)
-            shared += len(hits) * padded.distinct / len(padded.profile.samples)
-            telling, is_exact = telling + int(hashing.is_telling(hits).sum()), False
+    for hits, weight in _unpadded_hits(small, large) if small.padded or large.padded else ():
+        shared += len(hits) * weight
+        telling, is_exact = telling + int(hashing.is_telling(hits).sum()), False
     return Sharing(min(round(shared), small.distinct), telling, is_exact)
 
 
@@ -66,8 +76,8 @@ def surprise(small: KeyColumn, large: KeyColumn, shared: int, by_range: bool = T
     if share < 0.5 or not np.isfinite(span):
         return 0.0
     # Keys are often packed closer in some stretches than in others.
-    below, through = large.profile.quantiles.searchsorted((small.low + 0.5, small.high))
-    nearby = large.distinct * max(through - below, 0) / len(large.profile.quantiles) * (large.distinct > 64)
+    below, through = large.quantiles.searchsorted((small.low + 0.5, small.high))
+    nearby = large.distinct * max(through - below, 0) / len(large.quantiles) * (large.distinct > 64)
     density, gaps = min(max(density, float(nearby) / (small.high - small.low + 1)), 1.0), 0.0
     if share > density:
         misses = (1 - share) * log10((1 - share) / (1 - density)) if share < 1 else 0.0
@@ -97,9 +107,14 @@ def value_trust(left: KeyColumn, right: KeyColumn, common: Sharing) -> float:
     return trust * (0.5 if left.is_prose else 1.0)
 
 
+def _corrected(left: KeyColumn, right: KeyColumn, judge: Judge) -> Relation | None:
+    """Asked only if there are corrections, since it loads both profiles."""
+    return judge.corrected(left.profile, right.profile) if judge.corrections.relations else None
+
+
 def points_at(column: KeyColumn, key: KeyColumn, judge: Judge) -> Pointer:
     """How far the name of `column` says that it holds values of `key`."""
-    if (relation := judge.corrected(column.profile, key.profile)) and relation is not INDEPENDENT:
+    if (relation := _corrected(column, key, judge)) and relation is not INDEPENDENT:
         return CORRECTED
     stands_for_table = key.ownership >= 0.4 and key.uniqueness > 0.9
     found = naming.pointer(column.reading, key.reading, key.side.title, stands_for_table)
@@ -112,13 +127,13 @@ def points_at(column: KeyColumn, key: KeyColumn, judge: Judge) -> Pointer:
         return found
     if Role.PERIOD in roles:
         return Pointer(min(found.strength, NAMED_PERIOD), found.reason) if len(roles) == 1 else NO_POINTER
-    if roles <= {Role.NUMBER, Role.OTHER} and (key is not key.side.primary or column.profile.is_commonplace):
+    if roles <= {Role.NUMBER, Role.OTHER} and (key is not key.side.primary or naming.is_commonplace(column.name)):
         return Pointer(min(found.strength, naming.BARE_NAME.strength), found.reason)
     return found
 
 
 def is_rejected(left: KeyColumn, right: KeyColumn, judge: Judge) -> bool:
-    return judge.corrected(left.profile, right.profile) is INDEPENDENT
+    return _corrected(left, right, judge) is INDEPENDENT
 
 
 def either(*chances: float) -> float:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from tablekin.discovery.joins import composite
 from tablekin.discovery.joins.lookup import Lookup
-from tablekin.discovery.joins.measuring import KeyReader, measure, respellings, unmatched
+from tablekin.discovery.joins.measuring import measure, respellings, unmatched
+from tablekin.discovery.joins.reader import KeyReader
 from tablekin.discovery.joins.rows import Cardinality, Join, Status, key_name
 from tablekin.discovery.joins.scoring import COINCIDENCE, LOOKALIKE, REPEAT, Link, link
 from tablekin.discovery.joins.shortlist import shortlist

@@ -5,11 +5,13 @@ from math import prod
 
 from tablekin.discovery.joins import evidence
 from tablekin.discovery.joins.composite import LONGEST_KEY
-from tablekin.discovery.joins.lookup import CLOSE_FOLDER, Lookup
-from tablekin.discovery.joins.measuring import KeyReader, measure
+from tablekin.discovery.joins.lookup import Lookup
+from tablekin.discovery.joins.measuring import measure
+from tablekin.discovery.joins.reader import KeyReader
 from tablekin.discovery.joins.rows import Cardinality, Reference, Status
 from tablekin.discovery.joins.sides import TWINS, KeyColumn, Role, Side
 from tablekin.errors import ReadError
+from tablekin.reading.stopping import checkpoint
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 
@@ -29,7 +31,7 @@ def _leading_keys(side: Side) -> Iterator[list[KeyColumn]]:
 
 
 def _namesakes(side: Side, key: Sequence[KeyColumn], judge: Judge) -> list[KeyColumn]:
-    positions = {name.casefold(): position for position, name in enumerate(side.profiled.headers)}
+    positions = {name.casefold(): position for position, name in enumerate(side.names)}
     if not all(part.name.casefold() in positions for part in key):
         return []
     columns = [side[positions[part.name.casefold()]] for part in key]
@@ -79,12 +81,13 @@ def composite_references(
     lookup: Lookup, judge: Judge, reader: KeyReader, placed: Set[tuple[str, str]]
 ) -> Iterator[Reference]:
     """Within each small folder. Columns that are `placed` refer to a key on their own already."""
-    for tables in lookup.folders.values():
-        sides = [lookup.side(table) for table in tables] if 1 < len(tables) <= CLOSE_FOLDER else []
+    for tables in lookup.small_folders():
+        sides = [lookup.side(table) for table in tables]
         sides = sorted((side for side in sides if side.rows <= LARGEST_READ), key=lambda side: (-side.rows, side.name))
         referring: set[KeyColumn] = set()
         linked: set[tuple[Side, Side]] = set()
         for key in sorted((key for side in sides for key in _leading_keys(side)), key=lambda key: -len(key)):
+            checkpoint()
             owner = key[0].side
             for side in sides:
                 if side is owner or (owner, side) in linked or side.likeness(owner) >= TWINS:

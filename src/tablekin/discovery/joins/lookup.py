@@ -1,9 +1,11 @@
 """A lake's columns, numbered straight through its segments, and the ways to look them up."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 from weakref import WeakKeyDictionary, proxy
 
@@ -12,7 +14,7 @@ import numpy as np
 from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.joins.naming import own_title
 from tablekin.discovery.joins.rows import Reference
-from tablekin.discovery.joins.sides import KeyColumn, Side, folder_of
+from tablekin.discovery.joins.sides import KeyColumn, Side, folder_of, uniqueness
 from tablekin.index import hashing
 from tablekin.index.postings import Postings
 from tablekin.index.profiles import KINDS, Columns, Profiles
@@ -22,7 +24,7 @@ from tablekin.reading.table import Kind
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.corrections import Corrections
 
-KEPT_TABLES = 4096
+KEPT_TABLES, VALUES_AT_ONCE = 4096, 250_000
 # A folder of up to this many tables is taken for one database or one release.
 CLOSE_FOLDER = 60
 _ZEROS = str.maketrans("123456789", "0" * 9)
@@ -33,6 +35,11 @@ _TITLE_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 def title_words(text: str) -> set[str]:
     """A rough reading, quick enough for every title of a lake."""
     return {re.sub(r"(?:ie|e)?s$|[ey]$", "", word.lower()).rstrip("s") for word in _TITLE_WORD.findall(text)} - {""}
+
+
+def _short_title_words(table_name: str) -> set[str]:
+    words = title_words(own_title(table_name))
+    return words if len(words) <= 3 else set()
 
 
 def layouts(profiles: Profiles) -> Array:
@@ -48,18 +55,54 @@ class Lookup:
         self.bounds = bounds_of(widths)
         self.owners = np.repeat(np.arange(len(widths), dtype=np.int32), widths)
         self._starts = bounds_of([len(profiles.columns.kinds) for profiles, _ in self._segments])
-        self.side: Callable[[int], Side] = lru_cache(KEPT_TABLES)(self._side)
+        self._first_tables: list[int] = bounds_of([len(profiles) for profiles, _ in self._segments]).tolist()
+        self.side: Callable[[int], Side] = lru_cache(KEPT_TABLES)(self.new_side)
         self.references: tuple[Corrections, list[Reference]] | None = None
 
-    def _side(self, table: int) -> Side:
-        return Side(ProfiledTable(self.snapshot.one(table), self.snapshot.domains), table)
+    def new_side(self, table: int) -> Side:
+        segment = bisect_right(self._first_tables, table) - 1
+        profiles, row, domains = self._segments[segment][0], table - self._first_tables[segment], self.snapshot.domains
+        return Side(profiles, row, lambda: ProfiledTable(profiles.one(row), domains), table)
+
+    def place(self, column: int) -> tuple[int, int]:
+        """A column's table, and its position there."""
+        table = self.owners.item(column)
+        return table, column - self.bounds.item(table)
 
     def column(self, number: int) -> KeyColumn:
-        table = int(self.owners[number])
-        return self.side(table)[number - int(self.bounds[table])]
+        table, position = self.place(number)
+        return self.side(table)[position]
 
     def segments(self) -> Iterator[Columns]:
         return (profiles.columns for profiles, _ in self._segments)
+
+    def each(self, fact: Callable[[Columns], Array]) -> Array:
+        """A fact about every column."""
+        return np.concatenate([fact(part) for part in self.segments()])
+
+    @cached_property
+    def distinct(self) -> Array:
+        return self.each(lambda part: part.distinct)
+
+    @cached_property
+    def uniqueness(self) -> Array:
+        return self.each(lambda part: uniqueness(part.distinct, part.present, part.values.lengths))
+
+    @cached_property
+    def is_cut(self) -> Array:
+        return self.each(lambda part: part.distinct > part.values.lengths)
+
+    @cached_property
+    def name_words(self) -> Ragged:
+        return Ragged.join([part.name_words for part in self.segments()])
+
+    def runs(self) -> Iterator[tuple[Columns, slice]]:
+        """All columns with their numbers, in runs short enough that a copy of their values stays small."""
+        for part, first in zip(self.segments(), self._starts.tolist(), strict=False):
+            sizes = part.values.bounds + part.quantiles.shape[1] * np.arange(len(part.kinds) + 1)
+            cuts = {*sizes.searchsorted(range(0, sizes[-1], VALUES_AT_ONCE)).tolist(), len(part.kinds)}
+            for start, end in pairwise(sorted(cuts)):
+                yield part.between(start, end), slice(first + start, first + end)
 
     def find(self, terms: Array) -> tuple[Array, Array]:
         """Each pair of a term (its position in `terms`) and a live column that holds it."""
@@ -108,6 +151,10 @@ class Lookup:
             folders[folder_of(name)].append(table)
         return folders
 
+    def small_folders(self) -> Iterator[list[int]]:
+        """The tables of each folder that is taken for one database."""
+        return (tables for tables in self.folders.values() if 1 < len(tables) <= CLOSE_FOLDER)
+
     def neighbours(self, side: Side) -> list[int]:
         """The tables of its folder if that is small. A table from outside is at home in the whole of a small lake."""
         tables = self.snapshot.numbers.values() if side.folder is None else self.folders[side.folder]
@@ -121,11 +168,12 @@ class Lookup:
     @cached_property
     def titled(self) -> Mapping[str, list[int]]:
         """The tables with each word in a short title."""
-        titled, words_of = defaultdict(list), cache(lambda name: title_words(own_title(name)))
-        for name, table in sorted(self.snapshot.numbers.items()):
-            # A large lake's files often differ only in a folder, a date or a number, so each pattern is read once.
-            words = words_of((name if "#" in name else name.rpartition("/")[2]).translate(_ZEROS))
-            for word in words if len(words) <= 3 else ():
+        # A large lake's files often differ only in a folder, a date or a number, so each pattern is read once.
+        names, words_of = "\0".join(self.snapshot.names).translate(_ZEROS).split("\0"), cache(_short_title_words)
+        titled, order = defaultdict(list), np.argsort(self.ranks)
+        for table in order[self.snapshot.live[order]].tolist():
+            name = names[table]
+            for word in words_of(name if "#" in name else name.rpartition("/")[2]):
                 titled[word].append(table)
         return titled
 
@@ -146,4 +194,4 @@ def side_of(holdings: Holdings, table: Any) -> tuple[Side, tuple[str, ...]]:
     if number is not None and holdings.snapshot.names[number] == str(table):
         return lookup_of(holdings).side(number), ()
     profiled, notes = holdings.profile(table)
-    return Side(profiled) if number is None else lookup_of(holdings).side(number), notes
+    return Side.outside(profiled) if number is None else lookup_of(holdings).side(number), notes

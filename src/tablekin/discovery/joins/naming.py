@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from tablekin.index import hashing
 from tablekin.language import glossary, lexicon, phrases
@@ -16,11 +17,11 @@ _PERIODS = frozenset({"year", "season", "cycle", "quarter", "month", "week", "da
 _TITLE_FILLER = frozenset({"reference", "ref", "dim", "dimension", "fact", "tbl", "table", "lookup", "master", "all"})
 _BARE = frozenset({"id", "no", "num", "ref", *_IDENTIFYING, *_LABELLING})
 LONGEST_SUBJECT = 4
+_LONG_NUMBER = re.compile("[0-9]{3,}")
 _GLUED_IDENTIFIER = re.compile(r"([a-z]+?)_?(id|no|num|key|code|name)")
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     """A name as the `things` that it mentions, without the words that only say "identifier of" or "name of"."""
 
     things: tuple[str, ...]
@@ -65,6 +66,11 @@ def read_column(name: str) -> Reading:
     )
 
 
+def is_commonplace(name: str) -> bool:
+    """Whether unrelated tables often have numbers by this name: a bare year, rank or row number."""
+    return phrases.parse(name).keys <= glossary.COMMONPLACE
+
+
 def own_title(table_name: str) -> str:
     """That of a sheet or of a database's table leaves out the file."""
     return table_name.rpartition("#")[2] if "#" in table_name else phrases.title_of(table_name)
@@ -77,14 +83,20 @@ def read_title(title: str) -> tuple[str, ...]:
     return _stems(words, _TITLE_FILLER | _IDENTIFYING | glossary.VERSIONS)
 
 
+def read_table_name(table_name: str) -> tuple[str, ...]:
+    """Many titles differ only in a date or a serial number. With one year in its place, they are read once."""
+    return read_title(_LONG_NUMBER.sub("2000", own_title(table_name)))
+
+
 def _is_short_for(short: str, word: str) -> bool:
     letters = iter(word)
     return short[0] == word[0] and all(letter in letters for letter in short)
 
 
-@lru_cache(lexicon.CACHED_WORDS)
 def _agree(left: str, right: str) -> bool:
     """`inst` is `institution`, but `car` is not `card`."""
+    if left[0] != right[0]:
+        return False
     short, word = sorted((left, right), key=len)
     return short == word or (len(short) > 2 and _is_short_for(short, word) and not lexicon.base_entry(short))
 

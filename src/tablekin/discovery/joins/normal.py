@@ -5,6 +5,7 @@ a closing `.0` make no difference. Nor do the leading zeros of a whole number, s
 `01001` is `1001`. The polars and SQL forms give the same text.
 """
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -17,17 +18,24 @@ if TYPE_CHECKING:
 PART_SEPARATOR = "\x1f"
 _PADDING = " \t\r\n"
 _WHOLE = r"^(-?)0*([0-9]+)(?:\.0+)?$"
+_ZEROS_TO_DROP = r"^-?0[0-9]|\.0+$"
 _MOMENT_ZEROS = r"( 00:00:00)?\.000000$"
 _DECIMAL_ZEROS = r"\.0+$|(\.[0-9]*[1-9])0+$"
 # Beyond these, floats are written with an exponent, which each engine spells in its own way.
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e16
 
 
+def padded_numbers(cells: Sequence[str]) -> list[str]:
+    """The cells that are whole numbers with zeros that the normal form drops."""
+    return list(filter(re.compile(_ZEROS_TO_DROP).search, filter(re.compile(_WHOLE).match, cells)))
+
+
 def _of_text(cells: pl.Series) -> pl.Series:
-    # The two engines lower a dotted I and a final sigma differently.
-    lower = cells.str.replace_many(["\u00a0", "İ"], [" ", "i"]).str.to_lowercase()
-    text = lower.str.replace_all("ς", "σ", literal=True).str.strip_chars(_PADDING)
-    padded = text.str.contains(r"^-?0[0-9]|\.0+$").arg_true()
+    if cells.str.contains("[\u00a0İΣς]").any():
+        # The two engines lower a dotted I and a final sigma differently.
+        cells = cells.str.replace_many(["\u00a0", "İ", "Σ", "ς"], [" ", "i", "σ", "σ"])
+    text = cells.str.to_lowercase().str.strip_chars(_PADDING)
+    padded = text.str.contains(_ZEROS_TO_DROP).arg_true()
     if len(padded):
         text = text.scatter(padded, text.gather(padded).str.replace(_WHOLE, "${1}${2}"))
     return text.set(blank, None) if (blank := text == "").any() else text

@@ -8,7 +8,7 @@ from math import prod
 import polars as pl
 
 from tablekin.discovery.joins.finding import Finder, ranked
-from tablekin.discovery.joins.measuring import KeyReader
+from tablekin.discovery.joins.reader import NO_KEY, KeyReader
 from tablekin.discovery.joins.rows import JoinPath, Status
 from tablekin.discovery.joins.scoring import Figures, Link, link
 from tablekin.discovery.joins.sides import Side
@@ -86,9 +86,10 @@ def _follow(reader: KeyReader, route: Route) -> tuple[float, int]:
     ways = None
     for step in reversed(route):
         lefts, rights = zip(*step.pairs, strict=True)
-        onward = reader.key(rights).to_frame().with_columns(ways=pl.lit(1, pl.Int128) if ways is None else ways)
-        totals = onward.drop_nulls().group_by("key").sum()
-        ways = reader.key(lefts).to_frame().join(totals, "key", how="left", maintain_order="left")["ways"].fill_null(0)
+        starts, ends = (pl.DataFrame({"key": reader.keys(columns)}) for columns in (lefts, rights))
+        onward = ends.with_columns(ways=pl.lit(1, pl.Int128) if ways is None else ways)
+        totals = onward.filter(pl.col("key") != NO_KEY).group_by("key").sum()
+        ways = starts.join(totals, "key", how="left", maintain_order="left")["ways"].fill_null(0)
     assert ways is not None
     return float((ways > 0).sum()) / len(ways), int(ways.sum())
 

@@ -1,16 +1,17 @@
 """Find the lake's references: for each column, the one key that it most likely points at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache, lru_cache
 
 from tablekin.discovery.joins import evidence, naming
 from tablekin.discovery.joins.longkeys import composite_references
 from tablekin.discovery.joins.lookup import Lookup
-from tablekin.discovery.joins.measuring import KeyReader
 from tablekin.discovery.joins.nominees import nominate
+from tablekin.discovery.joins.reader import KeyReader
 from tablekin.discovery.joins.rows import Cardinality, Reference, Status
 from tablekin.discovery.joins.sides import NEARLY_UNIQUE, OWN_KEY, TWINS, KeyColumn, Role
+from tablekin.reading.stopping import checkpoint
 from tablekin.relations.judge import Judge
 from tablekin.relations.wording import counted
 
@@ -114,15 +115,21 @@ def _reference(claim: Claim) -> Reference:
     )
 
 
+def _best_claim(lookup: Lookup, judge: Judge, column: KeyColumn, keys: Iterable[KeyColumn]) -> Claim | None:
+    """Of equally good keys, the smallest is the tightest fit."""
+    claims = filter(None, (_weigh(column, key, judge, lookup.are_close(column.side, key.side)) for key in keys))
+    return max(claims, key=lambda c: (round(c.score, 3), -c.key.distinct, _standing(c.key)), default=None)
+
+
 def _single(lookup: Lookup, judge: Judge) -> Iterator[Reference]:
     """The best claim of each column, however weak."""
-    for number, pairs in groupby(nominate(lookup, judge), key=lambda pair: pair[0]):
-        column = lookup.column(number)
-        keys = (lookup.column(key) for _, key in pairs)
-        weighed = (_weigh(column, key, judge, lookup.are_close(column.side, key.side)) for key in keys)
-        if claims := [claim for claim in weighed if claim]:
-            # Of equally good keys, the smallest is the tightest fit.
-            yield _reference(max(claims, key=lambda c: (round(c.score, 3), -c.key.distinct, _standing(c.key))))
+    # Columns come table by table and are then done with, but a key is met again and again, all through the lake.
+    side_of, key_of = lru_cache(1)(lookup.new_side), cache(lookup.column)
+    for number, keys in nominate(lookup, judge):
+        checkpoint()
+        table, position = lookup.place(number)
+        if claim := _best_claim(lookup, judge, side_of(table)[position], map(key_of, keys)):
+            yield _reference(claim)
 
 
 def references(lookup: Lookup, judge: Judge, reader: KeyReader) -> list[Reference]:

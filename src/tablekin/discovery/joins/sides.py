@@ -1,13 +1,15 @@
 """A profiled table and its columns, as the sides of a join."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
 
 from tablekin.discovery.joins import naming
+from tablekin.discovery.joins.normal import padded_numbers
 from tablekin.index import hashing
-from tablekin.index.profiles import KINDS
+from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Columns, Profiles
 from tablekin.index.ragged import Array
 from tablekin.reading.table import Kind
 from tablekin.relations.columns import Column, ProfiledTable
@@ -47,46 +49,60 @@ def folder_of(table_name: str) -> str:
     return table_name.rpartition("#")[0] or table_name.rpartition("/")[0]
 
 
-class Side:
-    """`number` is the table's in the lake, or None for one from outside."""
+def padded_samples(columns: Columns, row: int) -> list[str]:
+    """The zero-padded numbers among a column's samples. The index hashes them as text."""
+    return padded_numbers(columns.samples.text(row).split(SAMPLE_SEPARATOR)) if columns.kinds[row] == _CODE else []
 
-    def __init__(self, profiled: ProfiledTable, number: int | None = None) -> None:
-        self.profiled, self.number, self.name, self.rows = profiled, number, profiled.name, profiled.rows
+
+class Side:
+    """The table in a `row` of some profiles. `number` is its number in the lake, or None for one from outside.
+
+    Far more tables are weighed than explained, so it reads the arrays in place, and calls `load` only if it must.
+    """
+
+    def __init__(self, profiles: Profiles, row: int, load: Callable[[], ProfiledTable], number: int | None) -> None:
+        self.number, self._load, self.arrays = number, load, profiles.columns
+        self.name, self.rows = profiles.tables.names.text(row), int(profiles.tables.rows[row])
         self.folder = None if number is None else folder_of(self.name)
-        self.arrays = profiled.profiles.columns
+        self.start, end = profiles.bounds[row : row + 2].tolist()
+        self.names = self.arrays.names.between(self.start, end).texts()
+        self.headers = frozenset(map(str.casefold, self.names))
+        self.title = naming.read_table_name(self.name)
+        own, values = slice(self.start, end), self.arrays.values.bounds
+        self.keyable: list[bool] = can_be_key(self.arrays.kinds[own], self.arrays.quantiles[own]).tolist()
+        kept = values[self.start + 1 : end + 1] - values[own]
+        self.uniqueness: list[float] = uniqueness(self.arrays.distinct[own], self.arrays.present[own], kept).tolist()
         self._columns: dict[int, KeyColumn] = {}
+
+    @classmethod
+    def outside(cls, profiled: ProfiledTable) -> "Side":
+        return cls(profiled.profiles, 0, lambda: profiled, None)
+
+    @cached_property
+    def profiled(self) -> ProfiledTable:
+        return self._load()
 
     def __getitem__(self, position: int) -> "KeyColumn":
         if position not in self._columns:
-            self._columns[position] = KeyColumn(self, self.profiled.columns[position])
+            self._columns[position] = KeyColumn(self, position)
         return self._columns[position]
 
     def column(self, name: str) -> "KeyColumn":
         return self[self.profiled.column(name).position]
 
     @cached_property
-    def keyable(self) -> Array:
-        return can_be_key(self.arrays.kinds, self.arrays.quantiles)
-
-    @cached_property
-    def uniqueness(self) -> Array:
-        return uniqueness(self.arrays.distinct, self.arrays.present, self.arrays.values.lengths)
-
-    @cached_property
     def columns(self) -> list["KeyColumn"]:
         """Those that could be a key, or part of one."""
-        return [self[position] for position in np.flatnonzero(self.keyable).tolist()]
-
-    @cached_property
-    def title(self) -> tuple[str, ...]:
-        return naming.read_title(naming.own_title(self.name))
+        return [self[position] for position, is_keyable in enumerate(self.keyable) if is_keyable]
 
     @cached_property
     def primary(self) -> "KeyColumn | None":
         """The first of its leading columns that tells the rows apart, and is no mere row number or measure."""
-        for position in np.flatnonzero((self.keyable & (self.uniqueness == 1))[:LEADING_COLUMNS]).tolist():
+        for position, is_keyable in enumerate(self.keyable[:LEADING_COLUMNS]):
+            if not is_keyable or self.uniqueness[position] < 1:
+                continue
             column = self[position]
-            is_measure = column.role is Role.NUMBER and (position > 0 or column.profile.is_commonplace)
+            is_measure = column.role is Role.NUMBER and (position > 0 or naming.is_commonplace(column.name))
             if not is_measure and (column.reading.things or column.named_ownership or column.role is Role.LABEL):
                 return column
         return None
@@ -96,19 +112,20 @@ class Side:
         common = len(self.headers & other.headers)
         return common / (len(self.headers) + len(other.headers) - common)
 
-    @cached_property
-    def headers(self) -> frozenset[str]:
-        return frozenset(map(str.casefold, self.profiled.headers))
-
 
 class KeyColumn:
-    def __init__(self, side: Side, profile: Column) -> None:
-        self.side, self.profile = side, profile
-        self.name, self.position, self.distinct = profile.name, profile.position, profile.distinct
-        self.values = profile.values
-        self.uniqueness = float(side.uniqueness[self.position])
-        self.low, self.high = float(profile.quantiles[0]), float(profile.quantiles[-1])
-        self.is_number = profile.kind is Kind.NUMBER
+    """`row` is its place in its side's arrays."""
+
+    def __init__(self, side: Side, position: int) -> None:
+        arrays, row = side.arrays, side.start + position
+        self.side, self.position, self.row, self.name = side, position, row, side.names[position]
+        self.kind, self.uniqueness = KINDS[arrays.kinds[row]], side.uniqueness[position]
+        self.distinct, self.present = int(arrays.distinct[row]), int(arrays.present[row])
+        self.values = arrays.values[row]
+        # Whether it has more values than its profile keeps.
+        self.is_cut = self.distinct > len(self.values)
+        self.is_number, self.is_unique = self.kind is Kind.NUMBER, self.uniqueness == 1
+        self.low, self.high = float(arrays.quantiles[row, 0]), float(arrays.quantiles[row, -1])
         self.reading = naming.read_column(self.name)
         self.named_ownership = naming.ownership(self.reading, side.title)
         self.role = self._role()
@@ -116,9 +133,9 @@ class KeyColumn:
     def _role(self) -> Role:
         if not self.side.keyable[self.position]:
             return Role.OTHER
-        if self.profile.kind is Kind.DATE:
+        if self.kind is Kind.DATE:
             return Role.PERIOD
-        if self.reading.is_identifier or self.profile.kind is Kind.CODE:
+        if self.reading.is_identifier or self.kind is Kind.CODE:
             return Role.IDENTIFIER
         if not self.is_number:
             return Role.LABEL
@@ -128,13 +145,12 @@ class KeyColumn:
         return Role.IDENTIFIER if is_own else Role.NUMBER
 
     @property
-    def is_unique(self) -> bool:
-        return self.uniqueness == 1
+    def profile(self) -> Column:
+        return self.side.profiled.columns[self.position]
 
     @property
-    def is_cut(self) -> bool:
-        """Whether it has more values than its profile keeps."""
-        return self.distinct > len(self.values)
+    def quantiles(self) -> Array:
+        return np.asarray(self.side.arrays.quantiles[self.row])
 
     @cached_property
     def ownership(self) -> float:
@@ -148,13 +164,18 @@ class KeyColumn:
         return self.is_unique and self.ownership >= OWN_KEY
 
     @cached_property
+    def sampled(self) -> int:
+        return len(self.side.arrays.sample_hashes[self.row])
+
+    @cached_property
     def is_prose(self) -> bool:
-        arrays = self.side.arrays
-        return len(arrays.samples[self.position]) > PROSE_LENGTH * len(arrays.sample_hashes[self.position])
+        return len(self.side.arrays.samples[self.row]) > PROSE_LENGTH * self.sampled
+
+    @cached_property
+    def padded(self) -> list[str]:
+        return padded_samples(self.side.arrays, self.row)
 
     @cached_property
     def unpadded(self) -> Array:
-        """The hashes that its zero-padded sample values would have as numbers. The index hashes them as text."""
-        is_code = self.profile.kind is Kind.CODE
-        padded = [s for s in self.profile.samples if s[1:] and s[0] == "0" and s.isdecimal()] if is_code else []
-        return hashing.hash_numbers(np.array(padded, np.float64)) if padded else self.values[:0]
+        """The sorted hashes that its zero-padded samples would have as numbers."""
+        return np.sort(hashing.hash_numbers(np.array(self.padded, np.float64))) if self.padded else self.values[:0]
