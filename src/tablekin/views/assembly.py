@@ -112,13 +112,15 @@ def of_conflicts(conflicts: Sequence[Conflict], full: bool, total: int | None = 
 class Assembly(Results[AssembledColumn]):
     """An assembled table. As a sequence, it has a row for each column, with its coverage and sources.
 
-    `frame` is the table, in polars. `steps` says what each source did to the rows, and `conflicts` lists the cells on
-    which sources disagree. `plan` can be saved, edited and run again, and `sql` gives the same table in DuckDB.
+    `frame` is the table, in polars, and `row_sources` names the table that gave each row. `steps` says what each source
+    did to the rows, and `conflicts` lists the cells on which sources disagree. `plan` can be saved, edited and run
+    again, and `sql` gives the same table in DuckDB.
     """
 
     def __init__(self, recipe: Recipe, built: Built, notes: Sequence[str] = ()) -> None:
         super().__init__(built.columns, AssembledColumn, of_columns, (*notes, *built.notes))
         self._recipe, self.plan, self.frame = recipe, recipe.plan, built.frame
+        self.row_sources = built.row_sources
         self.steps = Results(built.steps, StepReport, of_steps)
         self.conflicts = Results(built.conflicts, Conflict, of_conflicts)
 

@@ -80,7 +80,7 @@ class Admission:
         is_fit = self._holds_such_rows(draft, offer, may_confirm) if is_stack else self._may_join(draft, offer)
         if not is_fit or not self.scout.open(offer):
             return None
-        linker = Linker(offer, draft.hashes, self.scout.hashed[offer.table.name])
+        linker = Linker(offer, draft.columns, self.scout.tables[offer.table.name])
         if (link := linker.best()) is None:
             if not is_stack and self.wishes.is_chosen(offer):
                 self.scout.passed_over.setdefault(offer.table.name, "no key matches its rows with the others")
@@ -106,8 +106,10 @@ class Admission:
         confirms = link.rows[0] < draft.given and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
         if is_stack:
             # Another version of the data waits for one that agrees with the target, and then adds no rows.
-            differences = replace(linker, offer=offer).differences(link, draft.given)
-            is_version = differences > SLIPS * link.rows.searchsorted(draft.given) + 1 and draft.is_confirmed
+            given = int(link.rows.searchsorted(draft.given))
+            checks = (link.check(name, given) for name in offer.pairs if name not in link.on)
+            differences = sum(compared - same for compared, same in checks)
+            is_version = differences > SLIPS * given + 1 and draft.is_confirmed
             if ((is_confirming and differences) or is_version) and not self.wishes.is_chosen(offer):
                 return None
             is_same_kind = link.is_one_to_one or (is_whole and len(pairs) > 1)
@@ -121,7 +123,7 @@ class Admission:
     def _continues_series(self, draft: Draft, offer: Offer) -> bool:
         """Files with the same headers and keys, but other values, are another month's or another place's rows."""
         earlier = [draft.target] * bool(draft.given) + [taken.table for step, taken in draft.taken if step.adds_rows]
-        is_complete = not any(draft.columns[name][: draft.given].has_nulls() for name in offer.pairs)
+        is_complete = not any(draft.columns[name].values[: draft.given].has_nulls() for name in offer.pairs)
         return is_complete and not draft.is_confirmed and any(offer.table.schema == table.schema for table in earlier)
 
     def _is_kept(self, draft: Draft, offer: Offer, link: Link, name: str, phase: Phase) -> bool:
@@ -141,7 +143,7 @@ class Admission:
         # Many tables have some year or rank for the same things. Asked about given rows, the likeliest one answers.
         is_plain = all(pair.source.is_commonplace for name, pair in offer.pairs.items() if name not in link.on)
         if is_plain and draft.height > draft.given:
-            return len(set(link.partners.tolist())) >= ALL_ROWS * offer.table.rows and link.share >= ALL_ROWS
+            return link.matched >= ALL_ROWS * offer.table.rows and link.share >= ALL_ROWS
         if any(role_of(pair) is Role.LABEL and not pair.source.is_commonplace for pair in keys):
             return link.share >= FEW_ROWS
         return offer.own_share >= FRAGMENT_SHARE and all(pair.is_sure for pair in keys)

@@ -1,14 +1,14 @@
 """The result so far, as the planner tries its steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
 
+from tablekin.discovery.assembly.cells import Columns, height_of
 from tablekin.discovery.assembly.ingredients import Ingredient, shared_dtype
-from tablekin.discovery.assembly.linking import hashed
-from tablekin.discovery.assembly.merging import Columns, height_of, merge
+from tablekin.discovery.assembly.merging import merge
 from tablekin.discovery.assembly.pairing import Offer
 from tablekin.discovery.assembly.plan import Step
 from tablekin.discovery.assembly.running import part_of
@@ -33,9 +33,9 @@ class Draft:
     given: int
     taken: tuple[tuple[Step, Offer], ...] = ()
     ends: tuple[int, ...] = ()  # the number of rows after each step
+    matched: tuple[Array, ...] = ()  # the earlier rows that each step matched
     is_confirmed: bool = False  # some source holds the target's own rows
     doubts: tuple[str, ...] = ()  # why a table that was taken gave only some of its columns
-    _hashes: dict[str, Array] = field(default_factory=dict)
 
     @property
     def height(self) -> int:
@@ -47,43 +47,38 @@ class Draft:
 
     @cached_property
     def gaps(self) -> list[str]:
-        return [name for name, column in self.columns.items() if column.has_nulls() or not len(column)]
+        return [name for name, cells in self.columns.items() if cells.filled < max(cells.height, 1)]
 
     @cached_property
     def sight(self) -> tuple[bool, ...]:
         """Drafts with values in the same columns pair with a table alike."""
-        return (self.height > self.given, *(column.count() > 0 for column in self.columns.values()))
+        return (self.height > self.given, *(cells.filled > 0 for cells in self.columns.values()))
 
     def profile_of(self, names: Sequence[str]) -> ProfiledTable:
         every = self.height // PROFILED_ROWS + 1
-        frame = pl.DataFrame([self.columns[name].gather_every(every).alias(name) for name in names])
+        frame = pl.DataFrame([self.columns[name].values.gather_every(every).alias(name) for name in names])
         profiles, _ = profile([RawTable(self.target.name, frame)])
         return ProfiledTable(profiles, self.target.known_domains, self.target.address)
 
-    def hashes(self, name: str) -> Array:
-        if name not in self._hashes:
-            self._hashes[name] = hashed(self.columns[name])
-        return self._hashes[name]
-
     def has_source(self, name: str) -> bool:
         """A source whose values were all disputed is none."""
-        return self.columns[name].count() > 0 and any(name in step.columns for step, _ in self.taken)
+        return self.columns[name].filled > 0 and any(name in step.columns for step, _ in self.taken)
 
     def coverage(self, name: str) -> float:
-        return self.columns[name].count() / max(self.height, 1)
+        return self.columns[name].filled / max(self.height, 1)
 
     @cached_property
     def anchor(self) -> str | None:
         """The column that says what a row is."""
         if self.given and self.target.subject_column:
             return self.target.subject_column.name
-        given = (name for name, column in self.columns.items() if column.head(self.given).count())
+        given = (name for name, cells in self.columns.items() if cells.values.head(self.given).count())
         return next(given if self.given or not self.taken else iter(self.taken[0][0].columns), None)
 
     def strays(self) -> dict[str, str]:
         """The tables whose rows stayed much emptier than the others, as rows of another kind do, and what they lack."""
         blocks = [
-            (offer, {name for name, column in self.columns.items() if column[start:end].count()})
+            (offer, {name for name, column in self.columns.items() if column.values[start:end].count()})
             for (_, offer), start, end in zip(self.taken, (self.given, *self.ends), self.ends, strict=False)
             if end > start
         ]
@@ -103,11 +98,10 @@ class Draft:
         columns = dict(self.columns)
         for name in step.columns if step.adds_rows else step.fills:
             own = columns[name]
-            dtype = shared_dtype([own.dtype if own.count() else None, table.dtype(step.columns[name])])
+            dtype = shared_dtype([own.dtype if own.filled else None, table.dtype(step.columns[name])])
             columns[name] = own.cast(dtype)
         done = merge(columns, part_of(table, step, {name: own.dtype for name, own in columns.items()}), step)
-        gains = any(done.columns[name].count() > columns[name].count() for name in step.columns)
-        if not gains and not any(found.height for found in done.clashes.values()):
+        if not (done.added or done.filled or done.clashes):
             return None
         taken, ends = (*self.taken, (step, offer)), (*self.ends, height_of(done.columns))
-        return replace(self, columns=done.columns, taken=taken, ends=ends, _hashes={})
+        return replace(self, columns=done.columns, taken=taken, ends=ends, matched=(*self.matched, done.matched))

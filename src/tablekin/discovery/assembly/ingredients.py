@@ -1,6 +1,7 @@
 """A table that goes into an assembly, and the one type that several columns can share."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from tablekin.discovery.assembly.cells import Cells, hashed
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import NotFoundError
 from tablekin.reading import places
@@ -31,7 +33,7 @@ class Ingredient:
         self.raw = replace(raw, head=pl.concat(raw.pieces()), rest=None)
         self.name, self.height = raw.name, self.raw.head.height
         self.styles = dict(zip(raw.head.columns, styles_of(self.raw), strict=True))
-        self._values: dict[tuple[str, pl.DataType], pl.Series] = {}
+        self._cells: dict[tuple[str, pl.DataType], Cells] = {}
 
     def require(self, name: str) -> None:
         if name not in self.styles:
@@ -45,17 +47,33 @@ class Ingredient:
         style = self.styles[name]
         return _TEXT if dtype == pl.String and style.dtype != pl.String else style
 
-    def cells(self, name: str) -> pl.Series:
-        """As written. The column loses its name, since polars takes one such as `^a$` for a pattern."""
+    def written(self, name: str) -> pl.Series:
+        """The column loses its name, since polars takes one such as `^a$` for a pattern."""
         return self.raw.head.get_column(name).alias("cells")
 
-    def values(self, name: str, dtype: pl.DataType | None = None) -> pl.Series:
-        column, dtype = self.cells(name), dtype or self.styles[name].dtype
-        if (name, dtype) not in self._values:
-            if column.dtype == pl.String:
-                column = parse(column.str.strip_chars(), self.style(name, dtype).spelling)
-            self._values[name, dtype] = column.cast(dtype)
-        return self._values[name, dtype].clone()
+    def _values(self, written: pl.Series, name: str, dtype: pl.DataType) -> pl.Series:
+        if written.dtype == pl.String:
+            written = parse(written.str.strip_chars(), self.style(name, dtype).spelling)
+        return written.cast(dtype)
+
+    def cells(self, name: str, dtype: pl.DataType | None = None) -> Cells:
+        """The column's values, in its own type unless another is given."""
+        dtype = dtype or self.styles[name].dtype
+        if (name, dtype) not in self._cells:
+            self._cells[name, dtype] = Cells(self._values(self.written(name), name, dtype))
+        return self._cells[name, dtype]
+
+    def prepare(self, names: Iterable[str]) -> None:
+        """Parse and hash the columns of one style together, since a call costs more than a small column's work."""
+        groups, schema = defaultdict[object, list[str]](list), self.raw.head.schema
+        for name in names:
+            if (name, (style := self.styles[name]).dtype) not in self._cells:
+                groups[schema[name], style.spelling, style.dtype].append(name)
+        for group in groups.values():
+            dtype, written = self.styles[group[0]].dtype, pl.concat(map(self.written, group), rechunk=True)
+            values = self._values(written, group[0], dtype)
+            for at, hashes in enumerate(hashed(values).reshape(len(group), self.height)):
+                self._cells[group[at], dtype] = Cells(values.slice(at * self.height, self.height), hashes)
 
     def notes(self, names: Iterable[str]) -> list[str]:
         """What was skipped or guessed in reading these columns."""

@@ -1,16 +1,17 @@
 """Which rows of a table are rows of the result so far, and what their values say about the paired columns."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import reduce
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice
 
 import numpy as np
-import polars as pl
 
+from tablekin.discovery.assembly.cells import Columns, Directory, combined, count_distinct
+from tablekin.discovery.assembly.ingredients import Ingredient
 from tablekin.discovery.assembly.pairing import NAMESAKE, Offer, Pair
-from tablekin.discovery.joins.normal import normal_key
 from tablekin.index.ragged import Array
 from tablekin.language import phrases
 from tablekin.reading.table import Kind
@@ -18,15 +19,12 @@ from tablekin.relations.algebra import EQUIVALENT
 from tablekin.relations.columns import Column, ProfiledTable
 from tablekin.relations.judge import Judge
 
-KEY_CANDIDATES, KEY_COLUMNS, UNIQUE_SHARE = 8, 3, 0.95
+KEY_CANDIDATES, KEY_COLUMNS, TRIED_KEYS, UNIQUE_SHARE = 8, 3, 8, 0.95
 # Fewer shared rows than this share of the smaller side may be chance; more than the second must be the same things.
 FEW_ROWS, MOST_ROWS, ALL_ROWS = 0.1, 0.5, 0.9
 AGREEMENT, PROOF, PROVING_VALUES, COMPARED_ROWS = 0.5, 0.95, 3, 256
 _PERIODS = frozenset({"year", "month", "day", "week", "quarter", "season", "period", "time", "date"})
 _IDENTIFIERS = frozenset({"identifier", "code", "key"})
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-# The cells of a column, by its name, as hashes of their normal forms. An empty cell is 0.
-Hashed = Callable[[str], Array]
 
 
 class Role(IntEnum):
@@ -37,42 +35,59 @@ class Role(IntEnum):
     MEASURE = 2
 
 
-@dataclass(frozen=True, slots=True)
 class Link:
     """The result's `rows` and their `partners` in the table, by the key `on`.
 
-    `checks` has, for each other pair, the rows in which both have a value and those in which it is the same.
+    Most keys are tried only to be dropped, so all else is worked out when asked for.
     """
 
-    on: tuple[str, ...]
-    rows: Array
-    partners: Array
-    checks: dict[str, tuple[int, int]]
-    share: float  # of the side with fewer keys
-    role: Role
-    is_unique: bool  # in the table
-    is_one_to_one: bool
+    def __init__(self, linker: "Linker", on: Sequence[str]) -> None:
+        self.on, self._linker = tuple(on), linker
+        self._keys = combined([linker.own(name) for name in on])
+        self._theirs = Directory(combined([linker.theirs(name) for name in on]))
+        self.rows, self.partners = self._theirs.find(self._keys)
+        self.is_unique = self._theirs.is_unique  # in the table
+
+    @cached_property
+    def role(self) -> Role:
+        return max(self._linker.roles[name] for name in self.on)
+
+    @cached_property
+    def matched(self) -> int:
+        """How many keys the two sides share."""
+        return int(np.count_nonzero(np.bincount(self.partners)))
+
+    @cached_property
+    def _distinct(self) -> int:
+        return count_distinct(self._keys)
 
     @property
+    def share(self) -> float:
+        """Of the side with fewer keys."""
+        return self.matched / min(self._distinct, self._theirs.distinct) if self.matched else 0
+
+    @property
+    def is_one_to_one(self) -> bool:
+        return bool(self._distinct >= UNIQUE_SHARE * np.count_nonzero(self._keys))
+
+    def check(self, name: str, first: int | None = None) -> tuple[int, int]:
+        """The matched rows in which both sides have a value, and those in which it is the same."""
+        own, theirs = self._linker.own(name)[self.rows[:first]], self._linker.theirs(name)[self.partners[:first]]
+        both = (own != 0) & (theirs != 0)
+        return int(np.count_nonzero(both)), int(np.count_nonzero(both & (own == theirs)))
+
+    @cached_property
+    def checks(self) -> dict[str, tuple[int, int]]:
+        """The check of each pair that is not in the key."""
+        return {name: self.check(name) for name in self._linker.offer.pairs if name not in self.on}
+
+    @cached_property
     def agreeing(self) -> list[str]:
         return [name for name, (compared, same) in self.checks.items() if compared and same >= AGREEMENT * compared]
 
-    @property
+    @cached_property
     def contradicted(self) -> list[str]:
         return [name for name, (compared, same) in self.checks.items() if same < AGREEMENT * compared]
-
-
-def hashed(column: pl.Series) -> Array:
-    normal = normal_key(column)
-    return np.asarray((normal.hash().to_numpy() | np.uint64(1)) * normal.is_not_null().to_numpy())
-
-
-def _combined(parts: Sequence[Array]) -> Array:
-    return reduce(lambda key, part: (key ^ (key >> np.uint64(29))) * _MIXER + part, parts)
-
-
-def _count_distinct(keys: Array) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(keys), prepend=np.uint64(0))))
 
 
 def _is_period(pair: Pair) -> bool:
@@ -92,34 +107,28 @@ def role_of(pair: Pair) -> Role:
 @dataclass(frozen=True)
 class Linker:
     offer: Offer
-    own: Hashed
-    other: Hashed
+    columns: Columns
+    table: Ingredient
+    _links: dict[frozenset[str], Link] = field(default_factory=dict, init=False)
 
-    def _theirs(self, name: str) -> Array:
-        return self.other(self.offer.pairs[name].source.name)
+    def own(self, name: str) -> Array:
+        return self.columns[name].hashes
+
+    def theirs(self, name: str) -> Array:
+        return self._hashes[name]
+
+    @cached_property
+    def _hashes(self) -> dict[str, Array]:
+        return {name: self.table.cells(pair.source.name).hashes for name, pair in self.offer.pairs.items()}
+
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        return {name: role_of(pair) for name, pair in self.offer.pairs.items()}
 
     def on(self, names: Sequence[str]) -> Link:
-        own, theirs = (_combined([side(name) for name in names]) for side in (self.own, self._theirs))
-        order = np.argsort(theirs, kind="stable")
-        found = order.take(theirs[order].searchsorted(own), mode="clip")
-        rows = np.flatnonzero((theirs[found] == own) & (own != 0))
-        partners, checks = found[rows], {}
-        for name in self.offer.pairs:
-            if name not in names:
-                left, right = self.own(name)[rows], self._theirs(name)[partners]
-                both = (left != 0) & (right != 0)
-                checks[name] = int(both.sum()), int((both & (left == right)).sum())
-        keys, their_keys = _count_distinct(own), _count_distinct(theirs)
-        share = _count_distinct(own[rows]) / max(min(keys, their_keys), 1)
-        role = max(role_of(self.offer.pairs[name]) for name in names)
-        is_one_to_one = keys >= UNIQUE_SHARE * int(np.count_nonzero(own))
-        return Link(tuple(names), rows, partners, checks, share, role, their_keys == len(theirs), is_one_to_one)
-
-    def differences(self, link: Link, rows: int) -> int:
-        """How many cells of the result's first rows have another value in the table."""
-        own_rows, partners = link.rows[link.rows < rows], link.partners[link.rows < rows]
-        cells = ((self.own(name)[own_rows], self._theirs(name)[partners]) for name in self.offer.pairs)
-        return sum(int(np.count_nonzero((own != 0) & (theirs != 0) & (own != theirs))) for own, theirs in cells)
+        if (key := frozenset(names)) not in self._links:
+            self._links[key] = Link(self, names)
+        return self._links[key]
 
     def _completed(self, link: Link) -> Link:
         """A key that is unique in one year's file is not the key of all years: add the labels that tell rows apart."""
@@ -130,26 +139,31 @@ class Linker:
                 return False
             if _is_period(pair) or pair.source.distinct == 1:
                 return same < PROOF * compared or repeats
-            return repeats and role_of(pair) is not Role.MEASURE
+            return repeats and self.roles[name] is not Role.MEASURE
 
-        repeats = len(np.unique(link.partners)) < len(link.partners)
+        if not link.matched:
+            return link
+        repeats = link.matched < len(link.rows)
         worst = min(
             filter(tells_apart, link.checks),
-            key=lambda name: (role_of(self.offer.pairs[name]), link.checks[name][1] - link.checks[name][0]),
+            key=lambda name: (self.roles[name], link.checks[name][1] - link.checks[name][0]),
             default=None,
         )
         return link if worst is None else self._completed(self.on([*link.on, worst]))
 
     def _unique_keys(self, names: list[str]) -> Iterator[tuple[str, ...]]:
-        found: list[set[str]] = []
+        """The shortest first. A key that is only nearly unique may be bettered by a longer one."""
+        rows, found = self.table.height, list[set[str]]()
+        if count_distinct(combined([self.theirs(name) for name in names])) < UNIQUE_SHARE * rows:
+            return
         for size in range(1, KEY_COLUMNS + 1):
             for key in combinations(names, size):
-                most = np.prod([self.offer.pairs[name].source.distinct + 1.0 for name in key])
-                if most >= UNIQUE_SHARE * self.offer.table.rows and not any(map(set(key).issuperset, found)):
-                    keys = _combined([self._theirs(name) for name in key])
-                    if (distinct := _count_distinct(keys)) >= UNIQUE_SHARE * len(keys):
+                most = math.prod(self.offer.pairs[name].source.distinct + 1 for name in key)
+                if most >= UNIQUE_SHARE * rows and not any(map(set(key).issuperset, found)):
+                    keys = combined([self.theirs(name) for name in key])
+                    if (distinct := count_distinct(keys)) >= UNIQUE_SHARE * rows:
                         yield key
-                    if distinct == len(keys):
+                    if distinct == rows:
                         found.append(set(key))
 
     def is_trusted(self, link: Link) -> bool:
@@ -164,16 +178,16 @@ class Linker:
     def best(self) -> Link | None:
         """The key that matches the most rows, or None if the table has no rows in common with the result."""
         pairs = self.offer.pairs
-        shared = [name for name in pairs if self.own(name).any() and self._theirs(name).any()]
+        shared = [name for name in pairs if self.own(name).any() and self.theirs(name).any()]
         if not shared:
             return None
         whole = self.on(shared)
         fallback = [whole] if whole.share >= FEW_ROWS and (len(shared) == len(pairs) or self.is_trusted(whole)) else []
         shared.sort(
-            key=lambda name: (role_of(pairs[name]), -np.count_nonzero(self.own(name)), -pairs[name].source.distinct)
+            key=lambda name: (self.roles[name], -np.count_nonzero(self.own(name)), -pairs[name].source.distinct)
         )
-        links = [self.on(key) for key in self._unique_keys(shared[:KEY_CANDIDATES])]
-        labels = [name for name in shared if role_of(pairs[name]) is Role.LABEL]
+        links = [self.on(key) for key in islice(self._unique_keys(shared[:KEY_CANDIDATES]), TRIED_KEYS)]
+        labels = [name for name in shared if self.roles[name] is Role.LABEL]
         if labels and not any(link.role is Role.LABEL for link in links):
             repeated = self.on(labels)
             links += [repeated] if self._determines(repeated) else []
@@ -181,8 +195,7 @@ class Linker:
 
         def merit(link: Link) -> tuple[float, ...]:
             is_clean = not any(pairs[name].is_sure for name in link.contradicted)
-            matched = len(np.unique(link.partners))
-            return (matched, is_clean, link is not whole or len(shared) <= KEY_COLUMNS, -link.role, -len(link.on))
+            return (link.matched, is_clean, link is not whole or len(shared) <= KEY_COLUMNS, -link.role, -len(link.on))
 
         best = max(links + fallback, key=merit, default=None)
         # Equal measures can match a few more rows than names do, but names are what a reader trusts.
@@ -190,13 +203,13 @@ class Linker:
         if best and best.role is not Role.LABEL and named:
             label = max(named, key=merit)
             best = label if merit(label)[0] >= ALL_ROWS * merit(best)[0] else best
-        is_copy = len(shared) == len(pairs) and len(np.unique(whole.partners)) >= ALL_ROWS * self.offer.table.rows
+        is_copy = len(shared) == len(pairs) and whole.matched >= ALL_ROWS * self.offer.table.rows
         return whole if best and is_copy and not best.is_one_to_one else best
 
     def _determines(self, link: Link) -> bool:
         """Whether most keys of the table, repeated though they are, come with one set of values."""
-        keys = _combined([self._theirs(name) for name in link.on])
-        rows = _combined([self._theirs(name) for name in self.offer.pairs])
+        keys = combined([self.theirs(name) for name in link.on])
+        rows = combined([self.theirs(name) for name in self.offer.pairs])
         variants = np.unique(keys[np.unique(rows, return_index=True)[1]], return_counts=True)[1]
         return bool((variants == 1).mean() >= MOST_ROWS)
 
@@ -214,10 +227,11 @@ class Linker:
         lefts = [left for left in target.columns if left.name not in settled and left.distinct >= PROVING_VALUES]
         if len(rows) < PROVING_VALUES or not free or not lefts:
             return []
-        theirs, proven = np.array([self.other(column.name)[partners] for column in free]), list[Pair]()
+        self.table.prepare(column.name for column in free)
+        theirs, proven = np.array([self.table.cells(column.name).hashes[partners] for column in free]), list[Pair]()
         for left in lefts:
             own = self.own(left.name)[rows]
-            if _count_distinct(own) < PROVING_VALUES:
+            if count_distinct(own) < PROVING_VALUES:
                 continue
             compared, same = np.count_nonzero(own), ((theirs == own) & (own != 0)).sum(1)
             paired = self.offer.pairs.get(left.name)

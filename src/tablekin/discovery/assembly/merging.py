@@ -3,95 +3,103 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
+from tablekin.discovery.assembly.cells import Cells, Columns, Directory, combined, height_of
 from tablekin.discovery.assembly.plan import Step
-from tablekin.discovery.joins.normal import PART_SEPARATOR, joined_key, normal_key
+from tablekin.index.ragged import Array, ranks_within
 
-# A table by its columns. Users' names stay out of polars' expressions, which read some of them as patterns.
-Columns = Mapping[str, pl.Series]
+_NO_ROWS = np.empty(0, np.intp)
 
 
 @dataclass(frozen=True, slots=True)
 class Merged:
-    """`matched` counts the earlier rows that found a partner, and `unused` the table's rows that were left out.
+    """Of the earlier rows, the `matched` found a partner, and the `unmatched` have a key but found none.
 
-    For each column, `clashes` has the `row` and the `low` and `high` offers wherever not all values agree.
+    `unused` counts the table's rows that were left out. By column, `filled` has the earlier rows that got a value, and
+    `clashes` the `row` and the `low` and `high` offers wherever not all values agree.
     """
 
     columns: Columns
-    matched: int
+    matched: Array
+    unmatched: Array
     added: int
     unused: int
-    unmatched_examples: tuple[str, ...]
+    filled: Mapping[str, Array]
     clashes: Mapping[str, pl.DataFrame]
 
 
-def height_of(columns: Columns) -> int:
-    return len(next(iter(columns.values())))
-
-
-def row_keys(parts: Iterable[pl.Series]) -> pl.Series:
-    """Rows that are stacked may lack some values and still be the same, so only a wholly empty key matches nothing."""
-    normal = [normal_key(part).fill_null("") for part in parts]
-    return joined_key(normal).replace(PART_SEPARATOR * (len(normal) - 1), None).alias("key")
-
-
 def spelled_key(columns: Columns, on: Iterable[str], row: int) -> str:
-    return ", ".join("(missing)" if (cell := columns[name][row]) is None else str(cell) for name in on)
+    return ", ".join("(missing)" if (cell := columns[name].values[row]) is None else str(cell) for name in on)
 
 
-def _offers(own_keys: pl.Series, keys: pl.Series, fills: list[pl.Series]) -> pl.DataFrame:
-    """For each of the earlier rows: how many of the table's have its key, and their extreme values."""
-    numbered = {str(at): column for at, column in enumerate(fills)}
-    extremes = [(pl.col(at).min().alias(f"low{at}"), pl.col(at).max().alias(f"high{at}")) for at in numbered]
-    groups = (
-        pl.DataFrame({"key": keys, **numbered}).group_by("key").agg(pl.len(), *(e for two in extremes for e in two))
-    )
-    return own_keys.to_frame().join(groups, on="key", how="left", maintain_order="left")
-
-
-def _are_new(own_keys: pl.Series, keys: pl.Series, counts_repeats: bool) -> pl.Series:
-    """Where whole rows are compared, a row that the table has twice and the result once is new once."""
-    counted = keys.to_frame().join(own_keys.value_counts(), on="key", how="left", maintain_order="left")
-    turn = pl.int_range(pl.len()).over("key") if counts_repeats else pl.lit(0)
-    return counted.select(turn >= pl.col("count").fill_null(0)).to_series()
-
-
-def _stacked(columns: Columns, rows: Columns) -> Columns:
-    count = height_of(rows)
+def _stacked(columns: Columns, part: Columns, rows: Array) -> Columns:
+    if not len(rows):
+        return columns
     return {
-        name: pl.concat([column, rows[name].alias(column.name)])
-        if name in rows
-        else column.extend_constant(None, count)
-        for name, column in columns.items()
+        name: cells.above(part[name].take(rows)) if name in part else cells.above_gaps(len(rows))
+        for name, cells in columns.items()
     }
+
+
+def _new_rows(theirs: Directory, partners: Array, counts_repeats: bool) -> Array:
+    """Where whole rows are compared, a row that the table has twice and the result once is new once."""
+    held, turns = np.bincount(partners, minlength=len(theirs.keys))[theirs.groups], np.zeros(len(theirs.keys), np.intp)
+    if counts_repeats and not theirs.is_unique:
+        order = np.argsort(theirs.groups, kind="stable")
+        turns[order] = ranks_within(theirs.groups[order])
+    return np.flatnonzero(turns >= held)
+
+
+def _extremes(values: pl.Series, theirs: Directory) -> tuple[pl.Series, pl.Series]:
+    """For each of the table's rows, the lowest and the highest value among those with its key."""
+    if theirs.is_unique:
+        return values, values
+    value = pl.col("value")
+    low, high = pl.DataFrame({"value": values, "group": theirs.groups}).select(
+        low=value.min().over("group"), high=value.max().over("group")
+    )
+    return low, high
+
+
+def _filled(
+    own: Cells, offered: Cells, theirs: Directory, rows: Array, partners: Array
+) -> tuple[Cells, Array, pl.DataFrame | None]:
+    """The column with its empty cells filled, their rows, and its clashes. A key with several values fills nothing."""
+    offers, is_mixed = offered.hashes, np.zeros(offered.height, bool)
+    if not theirs.is_unique:
+        offers = np.zeros_like(offers)
+        np.maximum.at(offers, theirs.groups, offered.hashes)
+        is_mixed[theirs.groups[(offered.hashes != offers[theirs.groups]) & (offered.hashes != 0)]] = True
+    is_news = (offers[partners] != 0) & (offers[partners] != own.hashes[rows]) | is_mixed[partners]
+    if not is_news.any():
+        return own, _NO_ROWS, None
+    rows, partners = rows[is_news], partners[is_news]
+    low, high = (extreme.gather(partners) for extreme in _extremes(offered.values, theirs))
+    fills = (own.values.gather(rows).is_null() & (low == high)).to_numpy()
+    clashes = None if fills.all() else pl.DataFrame({"row": rows, "low": low, "high": high}).filter(~fills)
+    if not fills.any():
+        return own, _NO_ROWS, clashes
+    places, hashes = np.arange(own.height), own.hashes.copy()
+    places[rows[fills]], hashes[rows[fills]] = own.height + np.flatnonzero(fills), offers[partners[fills]]
+    return Cells(own.values.clone().append(low).gather(places), hashes), rows[fills], clashes
 
 
 def merge(columns: Columns, part: Columns, step: Step) -> Merged:
     """`part` holds the table's values under the target's names and in its types. No earlier row moves or changes."""
     if not step.on:
-        return Merged(_stacked(columns, part), 0, height_of(part), 0, (), {})
-    own_keys, keys = (row_keys(side[name] for name in step.on) for side in (columns, part))
-    offers = _offers(own_keys, keys, [part[name] for name in step.fills])
-    filled, clashes = dict(columns), {}
-    for at, name in enumerate(step.fills):
-        own, low, high = columns[name], offers[f"low{at}"], offers[f"high{at}"]
-        is_single = (low == high).fill_null(True)
-        filled[name] = own.zip_with(own.is_not_null() | ~is_single, low)
-        rows = (~is_single | (own != low).fill_null(False)).arg_true()
-        found = pl.DataFrame({"row": rows, "low": low.gather(rows), "high": high.gather(rows)})
-        clashes[name] = found.filter(
-            ~is_single.gather(rows) | (normal_key(own.gather(rows)) != normal_key(found["low"]))
-        )
-    is_new, unmatched = _are_new(own_keys, keys, not step.fills), offers["len"].is_null().arg_true()
-    examples = (spelled_key(columns, step.on, row) for row in unmatched.filter(own_keys[unmatched].is_not_null())[:50])
-    new = int(is_new.sum())
-    return Merged(
-        _stacked(filled, {name: column.filter(is_new) for name, column in part.items()}) if step.adds_rows else filled,
-        len(own_keys) - len(unmatched),
-        new * step.adds_rows,
-        new * (not step.adds_rows),
-        tuple(dict.fromkeys(examples))[:3],
-        clashes,
-    )
+        new = np.arange(height_of(part))
+        return Merged(_stacked(columns, part, new), _NO_ROWS, _NO_ROWS, len(new), 0, {}, {})
+    own_keys, keys = (combined([side[name].hashes for name in step.on]) for side in (columns, part))
+    theirs = Directory(keys)
+    rows, partners = theirs.find(own_keys)
+    merged, filled, clashes = dict(columns), {}, {}
+    for name in step.fills:
+        merged[name], gained, found = _filled(columns[name], part[name], theirs, rows, partners)
+        filled |= {name: gained} if len(gained) else {}
+        clashes |= {} if found is None else {name: found}
+    new, is_unmatched = _new_rows(theirs, partners, not step.fills), own_keys != 0
+    is_unmatched[rows] = False
+    added, unmatched = new if step.adds_rows else _NO_ROWS, np.flatnonzero(is_unmatched)
+    return Merged(_stacked(merged, part, added), rows, unmatched, len(added), len(new) - len(added), filled, clashes)

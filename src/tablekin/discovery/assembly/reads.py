@@ -160,12 +160,12 @@ def _readings(cells: pl.Series, cell: exp.Expr, spelling: Spelling) -> Iterator[
 
 def value_of(table: Ingredient, name: str, cell: exp.Expr, dtype: pl.DataType) -> exp.Expr:
     """A column's values as `dtype`, from its `cell` as DuckDB reads it."""
-    written = table.cells(name)
+    written = table.written(name)
     if written.dtype != pl.String:
         if written.dtype != dtype and not (written.dtype.is_numeric() and dtype.is_numeric()):
             raise BeyondDuckDBError(f"its column {name!r} changes its type")
         return cast(filled("NULLIF(:cell, 'nan')", cell=cell) if written.dtype.is_float() else cell, dtype)
-    cells, values = written.str.strip_chars(), table.values(name, dtype)
+    cells, values = written.str.strip_chars(), table.cells(name, dtype).values
     if cells.equals(written.str.strip_chars(" ")):
         cell = filled("NULLIF(TRIM(:cell), '')", cell=cell)
     else:

@@ -88,7 +88,8 @@ def planned(
     profiled = holdings.profile(target)[0]
     if profiled.headers != list(own.styles):
         profiled = profile_input(own.raw, holdings.snapshot.domains)[0]
-    start = Draft(profiled, {name: own.values(name) for name in own.styles}, own.height)
+    own.prepare(own.styles)
+    start = Draft(profiled, {name: own.cells(name) for name in own.styles}, own.height)
     if add_rows is False and not own.height:
         raise UsageError("The target has no rows, so there is nothing to fill unless rows are added.")
     empty = [name for name in start.columns if own.height and not start.coverage(name)]

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from tablekin.discovery.assembly.cells import Cells, Columns, height_of
 from tablekin.discovery.assembly.ingredients import Ingredient, shared_dtype
-from tablekin.discovery.assembly.merging import Columns, height_of, merge, spelled_key
+from tablekin.discovery.assembly.merging import Merged, merge, spelled_key
 from tablekin.discovery.assembly.plan import Plan, Step
 from tablekin.discovery.assembly.rows import TARGET, AssembledColumn, Conflict, Origin, StepReport
 from tablekin.index.ragged import Array
 from tablekin.relations.wording import counted, quoted
 
-LISTED_CONFLICTS = 10_000
+LISTED_CONFLICTS, UNMATCHED_EXAMPLES, SEARCHED_EXAMPLES = 10_000, 3, 50
 _EMPTY = -1
 
 
@@ -35,19 +36,17 @@ class Recipe:
 
     def dtypes(self) -> dict[str, pl.DataType]:
         """A key that is only looked up has no say in its column's type, so the target's numbers stay numbers."""
-        return {
-            name: shared_dtype(
-                table.dtype(step.columns[name])
-                for table, step in self.parts()
-                if name in (step.columns if step.adds_rows else step.fills)
-            )
-            for name in self.plan.columns
-        }
+        found: dict[str, list[pl.DataType | None]] = {name: [] for name in self.plan.columns}
+        for table, step in self.parts():
+            for name in step.columns if step.adds_rows else step.fills:
+                found[name].append(table.dtype(step.columns[name]))
+        return {name: shared_dtype(dtypes) for name, dtypes in found.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Built:
     frame: pl.DataFrame
+    row_sources: pl.Series
     columns: list[AssembledColumn]
     steps: list[StepReport]
     conflicts: list[Conflict]
@@ -62,9 +61,7 @@ def dtypes_of_part(table: Ingredient, step: Step, dtypes: Mapping[str, pl.DataTy
 
 
 def part_of(table: Ingredient, step: Step, dtypes: Mapping[str, pl.DataType]) -> Columns:
-    return {
-        name: table.values(step.columns[name], dtype) for name, dtype in dtypes_of_part(table, step, dtypes).items()
-    }
+    return {name: table.cells(step.columns[name], dtype) for name, dtype in dtypes_of_part(table, step, dtypes).items()}
 
 
 def _conflicts(
@@ -73,7 +70,7 @@ def _conflicts(
     room = LISTED_CONFLICTS
     for step, name, found in clashes:
         for row, low, high in found.head(room).iter_rows():
-            kept = columns[name][row]
+            kept = columns[name].values[row]
             text, owner = (None, None) if kept is None else (str(kept), tables[owners[name][row]])
             offered = tuple(dict.fromkeys((str(low), str(high))))
             yield Conflict(row, spelled_key(columns, step.on, row), name, text, owner, offered, step.table)
@@ -92,39 +89,59 @@ def _notes(recipe: Recipe, dtypes: Mapping[str, pl.DataType], conflicts: int) ->
         yield f"Only the first {LISTED_CONFLICTS:,} of {counted(conflicts, 'conflict')} are listed."
 
 
+def _report(step: Step, done: Merged) -> StepReport:
+    examples: dict[str, None] = {}
+    for row in done.unmatched[:SEARCHED_EXAMPLES].tolist():
+        examples[spelled_key(done.columns, step.on, row)] = None
+        if len(examples) == UNMATCHED_EXAMPLES:
+            break
+    before = height_of(done.columns) - done.added
+    return StepReport(step.table, step.on, before, len(done.matched), done.added, done.unused, tuple(examples))
+
+
+def _described(recipe: Recipe, name: str, owners: Array, disputed: int) -> AssembledColumn:
+    """`owners` has, for each cell, the number of the part that gave it."""
+    first, steps = int(recipe.target is not None), recipe.plan.steps
+    cells = np.bincount(owners[owners != _EMPTY], minlength=first + len(steps) + 1).tolist()
+    reasons = {(reason.table, reason.source_column): reason for reason in recipe.plan.reasons if reason.column == name}
+    origins = tuple(
+        Origin(step.table, reason.source_column, reason.relation, count, reason.steps)
+        for step, count in zip(steps, cells[first:], strict=False)
+        if name in step.columns and (count or name not in step.on)
+        for reason in [reasons[step.table, step.columns[name]]]
+    )
+    return AssembledColumn(name, sum(cells) / max(len(owners), 1), sum(cells), cells[0] * first, disputed, origins)
+
+
 def run(recipe: Recipe) -> Built:
     parts, dtypes = recipe.parts(), recipe.dtypes()
-    columns: Columns = {name: pl.Series(dtype=dtype) for name, dtype in dtypes.items()}
-    owners = {name: np.empty(0, np.int32) for name in columns}
+    columns: Columns = {name: Cells(pl.Series(dtype=dtype)) for name, dtype in dtypes.items()}
+    # A cell belongs to the step that added its row, unless a later one filled it.
+    fillings: dict[str, list[tuple[int, Array]]] = {name: [] for name in columns}
     reports, clashes = [], []
     for number, (table, step) in enumerate(parts):
-        before, done = height_of(columns), merge(columns, part_of(table, step, dtypes), step)
+        done = merge(columns, part_of(table, step, dtypes), step)
         columns = done.columns
-        for name, column in columns.items():
-            owners[name] = np.append(owners[name], np.full(done.added, _EMPTY, np.int32))
-            owners[name][(owners[name] == _EMPTY) & column.is_not_null().to_numpy()] = number
-        clashes += [(step, name, found) for name, found in done.clashes.items() if found.height]
-        reports.append(
-            StepReport(step.table, step.on, before, done.matched, done.added, done.unused, done.unmatched_examples)
-        )
+        for name, rows in done.filled.items():
+            fillings[name].append((number, rows))
+        clashes += [(step, name, found) for name, found in done.clashes.items()]
+        reports.append(_report(step, done))
 
-    reasons = {(reason.table, reason.source_column, reason.column): reason for reason in recipe.plan.reasons}
-    first, described = int(recipe.target is not None), []
-    for name, column in columns.items():
-        cells = np.bincount(owners[name][owners[name] != _EMPTY], minlength=len(parts) + 1).tolist()
-        origins = tuple(
-            Origin(step.table, reason.source_column, reason.relation, count, reason.steps)
-            for step, count in zip(recipe.plan.steps, cells[first:], strict=False)
-            if name in (step.columns if count else step.fills)
-            for reason in [reasons[step.table, step.columns[name], name]]
-        )
+    frame = pl.DataFrame([cells.values.alias(name).rechunk() for name, cells in columns.items()])
+    adders = np.repeat(np.arange(len(parts), dtype=np.int32), [report.added for report in reports])
+    owners, described = {}, []
+    for name, cells in columns.items():
+        owners[name] = np.where(cells.values.is_null().to_numpy(), _EMPTY, adders)
+        for number, rows in fillings[name]:
+            owners[name][rows] = number
         disputed = sum(found.height for _, clashing, found in clashes if clashing == name)
-        coverage = sum(cells) / max(len(column), 1)
-        described.append(AssembledColumn(name, coverage, sum(cells), cells[0] * first, disputed, origins))
+        described.append(_described(recipe, name, owners[name], disputed))
+    tables = [step.table for _, step in parts]
     return Built(
-        pl.DataFrame([column.alias(name).rechunk() for name, column in columns.items()]),
+        frame,
+        pl.Series("source", tables, pl.String).gather(adders),
         described,
-        reports[first:],
-        list(_conflicts(clashes, columns, owners, [step.table for _, step in parts])),
+        reports[recipe.target is not None :],
+        list(_conflicts(clashes, columns, owners, tables)),
         list(dict.fromkeys(_notes(recipe, dtypes, sum(column.conflicts for column in described)))),
     )

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
 
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.ingredients import Ingredient, ingredient
-from tablekin.discovery.assembly.linking import Hashed, hashed
 from tablekin.discovery.assembly.namesakes import Likeness, namesakes
 from tablekin.discovery.assembly.pairing import VOUCHED, Offer, Pair, judged, offer_of
 from tablekin.discovery.assembly.shortlists import likely_sources
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import ReadError
-from tablekin.index.ragged import Array
 from tablekin.relations.columns import Column, ProfiledTable
 from tablekin.relations.judge import Judge
 
@@ -41,7 +38,6 @@ class Scout:
     judge: Judge
     wishes: Wishes
     tables: dict[str, Ingredient] = field(default_factory=dict)
-    hashed: dict[str, Hashed] = field(default_factory=dict)
     # Why a table that might have been used was not.
     passed_over: dict[str, str] = field(default_factory=dict)
     _found: dict[str, None] = field(default_factory=dict)
@@ -120,16 +116,12 @@ class Scout:
         name = offer.table.name
         if name not in self.tables:
             try:
-                table = ingredient(self.holdings, name)
+                self.tables[name] = ingredient(self.holdings, name)
             except ReadError as error:
                 self.passed_over[name] = str(error).rstrip(".")
                 return False
-            self.tables[name], self.hashed[name] = table, cache(partial(_hashes, table))
         if list(self.tables[name].styles) != offer.table.headers or not self.tables[name].height:
             self.passed_over[name] = "it has changed since it was indexed"
             return False
+        self.tables[name].prepare(pair.source.name for pair in offer.pairs.values())
         return True
-
-
-def _hashes(table: Ingredient, name: str) -> Array:
-    return hashed(table.values(name))

@@ -8,8 +8,8 @@ from pathlib import Path
 import polars as pl
 from sqlglot import exp
 
+from tablekin.discovery.assembly.cells import Columns
 from tablekin.discovery.assembly.ingredients import Ingredient
-from tablekin.discovery.assembly.merging import Columns
 from tablekin.discovery.assembly.plan import Step
 from tablekin.discovery.assembly.reads import (
     BeyondDuckDBError,
@@ -60,7 +60,7 @@ class _Writer:
 
     def _copied(self, number: int, step: Step, part: Columns, reason: str) -> tuple[exp.Expr, dict[str, exp.Expr]]:
         """A small source is written into the query, so that it still runs as it is."""
-        frame = pl.DataFrame([column.alias(f"c{at}") for at, column in enumerate(part.values())])
+        frame = pl.DataFrame([cells.values.alias(f"c{at}") for at, cells in enumerate(part.values())])
         values = {name: cast(exp.column(c.name), c.dtype) for name, c in zip(part, frame, strict=True)}
         cause = f"DuckDB cannot read {step.table!r} as tablekin does: {reason}."
         rows = list(zip(*map(_texts, frame), strict=True)) if frame.height * frame.width <= WRITTEN_CELLS else []
@@ -90,7 +90,7 @@ class _Writer:
         return self.named(f"source_{number}", query)
 
     def _key(self, on: tuple[str, ...], dtypes: Mapping[str, pl.DataType]) -> exp.Expr:
-        """As `merging.row_keys` makes it."""
+        """Equal where `cells.combined` is."""
         parts = [normal_key_sql(self.column(name), dtypes[name]) for name in on]
         if len(parts) == 1:
             return parts[0].as_("_key")
