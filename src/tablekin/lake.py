@@ -245,28 +245,28 @@ class Lake:
         Finding the joins is the slow part. By default they are sought in a lake of up to 10,000 tables; `joins` says
         to seek them or not, whatever its size.
         """
-        from tablekin import exploring
+        from tablekin.exploring import overviews
 
-        return exploring.overview(self._current(), self._judge(), joins=joins)
+        return overviews.overview(self._current(), self._judge(), joins=joins)
 
     def describe(self, table: Any) -> "Description":
         """Each column of a table, with its kind, its missing share, and a histogram or its commonest values.
 
         The table is a lake table's name, which is described from the index alone, a path or a data frame.
         """
-        from tablekin import exploring
+        from tablekin.exploring import browsing
 
-        return exploring.describe(self._current(table), table)
+        return browsing.describe(self._current(table), table)
 
     def find(self, text: str, *, k: int = 50) -> "Results[Finding]":
         """The `k` tables that best fit some text, by their names, their columns' names or their values.
 
-        Letter case and punctuation do not count in names, and a column is also found by a synonym or an abbreviation.
-        A value is found whole or by its words, among those that the index keeps.
+        Letter case and accents do not count, nor does punctuation in names. A column is also found by a synonym or an
+        abbreviation. A value is found whole or by its words, among those that the index keeps.
         """
-        from tablekin import exploring
+        from tablekin.exploring import browsing
 
-        return exploring.find(self._current(), text, k=k)
+        return browsing.find(self._current(), text, k=k)
 
     def report(
         self,
@@ -282,9 +282,9 @@ class Lake:
         `values=False` leaves out all cell values. `joins` is as for `overview`. A file that exists is replaced only
         with `overwrite=True`.
         """
-        from tablekin import exploring
+        from tablekin.exploring import reporting
 
-        return exploring.report(
+        return reporting.report(
             self._current(table), self._judge(), output, table, values=values, joins=joins, overwrite=overwrite
         )
 

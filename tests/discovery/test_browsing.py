@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tablekin as tk
-from tablekin import exploring
 from tablekin.discovery.browsing.columns import compare
 from tablekin.discovery.browsing.rows import Place
 from tablekin.discovery.browsing.stacks import find_stacks
+from tablekin.exploring import overviews
 from tablekin.relations.columns import profile_input
 
 TOWNS = ["Ithaca", "New York", "Albany", "Buffalo", "Utica", "Rome", "Troy", "Elmira", "Auburn", "Geneva", "Olean"]
@@ -44,7 +44,7 @@ def test_an_overview_has_tables_joins_stacks_and_troubles(lake):
 
 
 def test_a_large_lake_says_that_its_joins_were_not_sought(lake, monkeypatch):
-    monkeypatch.setattr(exploring, "MOST_JOINED", 3)
+    monkeypatch.setattr(overviews, "MOST_JOINED", 3)
     assert not lake.overview().references
     assert "only on request" in lake.overview().notes[0]
     assert len(lake.overview(joins=True).references) == 2
@@ -79,6 +79,31 @@ def test_tables_are_found_by_name_column_or_value(lake, text, table, place):
     first = lake.find(text)[0]
     assert first.table == table
     assert place in first.places
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("lubeck", Place("value", "Größe der Städte", "Lübeck")),
+        ("LODZ", Place("value", "Größe der Städte", "Łódź")),
+        ("sao tome", Place("value", "Größe der Städte", "São Tomé and Príncipe")),
+        ("Zürich", Place("value", "Größe der Städte", "Zurich")),
+        ("stadte", Place("column", "Größe der Städte")),
+        ("cafes", Place("name")),
+        ("O'Brien", Place("value", "host", "Conan O'Brien")),
+        ("McDonald", Place("value", "host", "Ronald McDonald")),
+        ("mcdonald", Place("value", "host", "Ronald McDonald")),
+        ("100% cafe", Place("value", "host", "100% café")),
+    ],
+)
+def test_find_sees_past_accents_capitals_and_apostrophes(folder, write, text, place):
+    towns, hosts = (
+        ["Lübeck", "Łódź", "São Tomé and Príncipe", "Zurich"],
+        ["Conan O'Brien", "Ronald McDonald", "100% café"],
+    )
+    write("cafés.csv", {"Größe der Städte": towns, "host": [*hosts, "x"], "バス": towns[:1] * 4})
+    assert place in tk.Lake(folder).find(text)[0].places
+    assert not tk.Lake(folder).find("パス")
 
 
 def test_find_says_what_it_leaves_out(lake):

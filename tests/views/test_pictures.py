@@ -8,17 +8,18 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.cluster.hierarchy import linkage, to_tree
 
 import tablekin as tk
-from tablekin import exploring
 from tablekin.correlation.plotted import pair_values
 from tablekin.discovery.browsing.columns import compare, summarise
 from tablekin.discovery.browsing.rows import Stack
 from tablekin.discovery.joins.rows import Cardinality, Reference, Status
+from tablekin.exploring import measuring
 from tablekin.reading.inputs import open_input
 from tablekin.relations.columns import profile_input
 from tablekin.views import html, records
-from tablekin.views.pictures import comparisons, grids, heatmaps, histograms, maps, names, pairs
+from tablekin.views.pictures import comparisons, grids, heatmaps, histograms, maps, markup, names, pairs
 
 HOSTILE = [
     '<script>document.title="changed"</script>',
@@ -60,9 +61,9 @@ def test_every_picture_keeps_users_text_as_text(folder, write, parsed):
         return f'/?q="><script>{parts}'
 
     drawn = [
-        histograms.column_table(lake.describe("<b>.csv"), link),
-        heatmaps.heat_map(exploring.correlations(holdings, "<b>.csv").matrix(), link),
-        *(pairs.pair(exploring.pair(holdings, "<b>.csv", *pair)) for pair in combinations(table, 2)),
+        histograms.column_table(lake.describe("<b>.csv")),
+        heatmaps.heat_map(measuring.correlations(holdings, "<b>.csv").matrix(), link),
+        *(pairs.pair(measuring.pair(holdings, "<b>.csv", *pair)) for pair in combinations(table, 2)),
         *(comparisons.comparison(compare(*pair)) for pair in combinations(columns, 2)),
         maps.lake_map([reference(first, second, third)], [Stack(first, (first, third), (second,), 1)], HOSTILE, link),
         grids.search_grid(lake.search("<b>.csv"), list(table), table_link=link, cell_link=link),
@@ -99,6 +100,14 @@ def test_a_heat_map_puts_clusters_together_and_links_each_pair(parsed, rng):
     assert Counter(stops) == Counter(map(frozenset, combinations(frame.columns, 2)))
     shown = root.find(".//a[@href='/a0/a3']/text").text
     assert float(shown) == pytest.approx(np.corrcoef(frame["a0"], frame["a3"])[0, 1], abs=0.005)
+
+
+@pytest.mark.parametrize("columns", [2, 3, 12, 40])
+def test_each_of_scipys_clusters_is_a_run_in_a_heat_map(rng, columns):
+    strengths = np.abs(np.corrcoef(rng.normal(size=(columns, 8))))
+    places = np.argsort(heatmaps._clustered(strengths))
+    for cluster in to_tree(linkage(1 - strengths[np.triu_indices(columns, 1)], "average"), rd=True)[1]:
+        assert np.ptp(places[cluster.pre_order()]) == cluster.count - 1
 
 
 def test_a_wide_heat_map_keeps_the_strong_columns_and_shows_sign_by_shape(parsed, rng):
@@ -163,7 +172,7 @@ def test_dates_get_ticks_that_suit_their_span(parsed, start, step, tick):
 
 def test_a_pair_needs_columns_that_exist(example_lake):
     with pytest.raises(tk.NotFoundError, match="univ_name"):
-        exploring.pair(example_lake._current(), "enrolment.csv", "univ", "univ_name")
+        measuring.pair(example_lake._current(), "enrolment.csv", "univ", "univ_name")
 
 
 @given(st.lists(st.tuples(st.integers(0, 39), st.integers(0, 39)), max_size=70), st.randoms())
@@ -196,9 +205,6 @@ def test_the_grid_has_each_relation_in_its_cell(example_lake, examples, parsed):
     for hit, row in zip(hits, root.findall(".//tbody/tr"), strict=True):
         for match in hit.columns:
             assert f"{match.relation.symbol} {match.relation} {match.right}" in text_of(row[header.index(match.left)])
-    filtered = text_of(parsed(grids.search_grid(hits, relations=["broader"])))
-    assert "broader" in filtered
-    assert "equivalent" not in filtered
 
 
 def test_names_are_marked_in_the_order_written(parsed):
@@ -226,7 +232,7 @@ def test_an_explanation_draws_its_values_but_keeps_them_out_of_its_data(example_
 
 
 def test_styles_reach_nothing_outside_their_scope():
-    rules = re.findall(r"([^{}]+)\{", re.sub(r"/\*.*?\*/|\([^()]*\)", "", html.stylesheet(), flags=re.DOTALL))
+    rules = re.findall(r"([^{}]+)\{", re.sub(r"/\*.*?\*/|\([^()]*\)", "", markup.stylesheet(), flags=re.DOTALL))
     selectors = [part.strip() for rule in rules for part in rule.split(",")]
     assert len(selectors) > 100
     assert all(selector.startswith((".tk", "@media")) for selector in selectors)

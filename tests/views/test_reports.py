@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 import tablekin as tk
-from tablekin import exploring
+from tablekin.exploring import measuring
+from tablekin.exploring.reporting import report_file
 
 WORDS = [f"Secret{first}{second}" for first in "abcd" for second in "klmnop"]
 # As planted, and as a report would round or shorten them.
@@ -38,8 +39,8 @@ def test_no_values_leaves_out_every_planted_secret(secret_lake, tmp_path, table)
 
 
 def test_no_values_keeps_the_shapes_but_no_points(secret_lake, folder, tmp_path):
-    whole = exploring.report_file(folder / "owners.csv", tmp_path / "whole.html").read_text("utf-8")
-    bare = exploring.report_file(folder / "owners.csv", tmp_path / "bare.html", values=False).read_text("utf-8")
+    whole = report_file(folder / "owners.csv", tmp_path / "whole.html").read_text("utf-8")
+    bare = report_file(folder / "owners.csv", tmp_path / "bare.html", values=False).read_text("utf-8")
     assert all(secret in whole for secret in ("Secretak", "73,519,111", "1873-01-01", "Scatter plot"))
     assert not SECRETS.findall(bare)
     assert "Histogram of balance" in bare
@@ -65,11 +66,9 @@ def test_the_barest_tables_get_a_report(example_lake, tmp_path, columns):
 
 
 def test_a_report_says_which_rows_and_columns_it_measured(tmp_path, monkeypatch):
-    monkeypatch.setattr(exploring, "MEASURED_ROWS", 20)
-    monkeypatch.setattr(exploring, "MEASURED_COLUMNS", 2)
-    page = exploring.report_file(pl.DataFrame(dict.fromkeys("abc", range(30))), tmp_path / "cut.html").read_text(
-        "utf-8"
-    )
+    monkeypatch.setattr(measuring, "MEASURED_ROWS", 20)
+    monkeypatch.setattr(measuring, "MEASURED_COLUMNS", 2)
+    page = report_file(pl.DataFrame(dict.fromkeys("abc", range(30))), tmp_path / "cut.html").read_text("utf-8")
     assert "first 20 rows" in page
     assert "first 2 columns" in page
 

@@ -79,14 +79,14 @@ def report(
       tablekin report examples/lake enrolment.csv -o enrolment.html --no-values
       tablekin report examples/university_report.csv -o file.html
     """
-    from tablekin import exploring
+    from tablekin.exploring.reporting import report_file, report_path
     from tablekin.reading import places
 
     # Before the index is built, which may take long.
-    exploring.report_path(output, overwrite)
+    report_path(output, overwrite)
     is_file = not places.is_lake(lake) and (places.is_remote(lake) or places.local_file(lake) or Path(lake).suffix)
     if table is None and is_file:
-        written = exploring.report_file(lake, output, values=values, overwrite=overwrite, encoding=opening["encoding"])
+        written = report_file(lake, output, values=values, overwrite=overwrite, encoding=opening["encoding"])
     else:
         written = tk.Lake(lake, **opening).report(output, table, values=values, joins=joins, overwrite=overwrite)
     note(f"Wrote {written}.")

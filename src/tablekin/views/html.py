@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from tablekin.relations.algebra import Relation
 from tablekin.views.pictures.grids import badge
-from tablekin.views.pictures.markup import Content, Html, join, note, stylesheet, table, tag
+from tablekin.views.pictures.markup import Content, Html, join, note, table, tag
 from tablekin.views.summary import Section
 
-__all__ = ["render", "sections", "stylesheet"]
 _NUMERIC = {"rows", "columns", "score", "value", "strength", "p", "missing", "distinct", "probability"}
 
 

@@ -7,12 +7,14 @@ from weakref import WeakKeyDictionary
 
 import polars as pl
 
+from tablekin.discovery.browsing.accents import unaccented
 from tablekin.discovery.browsing.rows import LakeTable, Skipped, Stack
 from tablekin.discovery.browsing.stacks import find_stacks
 from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.joins.lookup import Lookup, lookup_of
 from tablekin.discovery.joins.rows import Reference
 from tablekin.index.domains import Domain
+from tablekin.index.segment import Entry
 from tablekin.index.snapshot import Snapshot
 
 
@@ -26,10 +28,24 @@ def spaced(texts: Iterable[str]) -> pl.Series:
 class Inventory:
     def __init__(self, lookup: Lookup) -> None:
         self.lookup = lookup
-        entries = sorted(lookup.snapshot.entries(), key=lambda found: found[0].table)
-        self.sizes = {entry.table: (rows or 0, columns or 0) for entry, rows, columns in entries if not entry.reason}
-        self.notes = {entry.table: entry.notes for entry, *_ in entries if entry.notes}
-        self.skipped = tuple(Skipped(entry.table, entry.reason) for entry, *_ in entries if entry.reason)
+
+    @cached_property
+    def _entries(self) -> dict[str, tuple[Entry, int, int]]:
+        found = {
+            entry.table: (entry, rows or 0, columns or 0) for entry, rows, columns in self.lookup.snapshot.entries()
+        }
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def sizes(self) -> dict[str, tuple[int, int]]:
+        return {table: (rows, columns) for table, (entry, rows, columns) in self._entries.items() if not entry.reason}
+
+    @cached_property
+    def skipped(self) -> tuple[Skipped, ...]:
+        return tuple(Skipped(table, entry.reason) for table, (entry, *_) in self._entries.items() if entry.reason)
+
+    def notes_on(self, table: str) -> tuple[str, ...]:
+        return self._entries[table][0].notes
 
     @cached_property
     def headers(self) -> list[str]:
@@ -38,11 +54,11 @@ class Inventory:
 
     @cached_property
     def spaced_headers(self) -> pl.Series:
-        return spaced(self.headers)
+        return unaccented(spaced(self.headers))
 
     @cached_property
     def spaced_names(self) -> pl.Series:
-        return spaced(self.lookup.snapshot.names)
+        return unaccented(spaced(self.lookup.snapshot.names))
 
     @cached_property
     def domains(self) -> tuple[Domain, ...]:
@@ -59,7 +75,7 @@ class Inventory:
         joins = Counter(table for pair in pairs for table in pair)
         stacks = {table: stack.name for stack in self.stacks for table in stack.tables}
         return [
-            LakeTable(table, rows, columns, stacks.get(table), joins[table], self.notes.get(table, ()))
+            LakeTable(table, rows, columns, stacks.get(table), joins[table], self.notes_on(table))
             for table, (rows, columns) in self.sizes.items()
         ]
 

@@ -1,7 +1,7 @@
 """A search as a grid: the target's columns against the tables that were found."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from tablekin.discovery.rows import Hit, Match
 from tablekin.relations.algebra import Relation
@@ -49,18 +49,16 @@ def search_grid(
     *,
     table_link: Link = no_link,
     cell_link: CellLink = no_link,
-    relations: Collection[str] | None = None,
 ) -> Html:
-    """`columns` are the target's, in order; by default, those with a match. `relations` keeps only some cells."""
+    """`columns` are the target's, in order; by default, those with a match."""
     rows: list[tuple[Hit, dict[str, list[Match]]]] = []
     for hit in hits:
         cells: dict[str, list[Match]] = {}
         for match in hit.columns:
-            if not relations or match.relation in relations:
-                cells.setdefault(match.left, []).append(match)
+            cells.setdefault(match.left, []).append(match)
         rows += [(hit, cells)] if cells else []
     if not rows:
-        return note(f"No table has a column {'so ' * bool(hits)}related to the target's.")
+        return note("No table has a column related to the target's.")
     matched = Counter(name for _, cells in rows for name in cells)
     names = [name for name in columns or matched if name in matched]
     if len(names) > SEEN_AT_ONCE:

@@ -52,12 +52,24 @@ def _ordered(strengths: Array, is_label: Array, most: int) -> Array:
 
 
 def _clustered(strengths: Array) -> Array:
-    if len(strengths) < 3:
-        return np.arange(len(strengths))
-    from scipy.cluster.hierarchy import leaves_list, linkage
+    """By average linkage, each merge turned so that its likest ends meet. scipy's takes 0.3 s to import."""
+    runs, sums = [[column] for column in range(len(strengths))], strengths.round(6)
+    while len(runs) > 1:
+        sizes = np.array(list(map(len, runs)))
+        means = np.where(np.tri(len(runs), dtype=bool), -1, sums / np.outer(sizes, sizes))
+        kept, merged = np.unravel_index(means.round(9).argmax(), means.shape)
+        ways = [(first, second) for first in _both_ways(runs[kept]) for second in _both_ways(runs[merged])]
+        first, second = max(ways, key=lambda way: round(strengths[way[0][-1], way[1][0]], 6))
+        runs[kept] = first + second
+        del runs[merged]
+        sums[kept] += sums[merged]
+        sums[:, kept] += sums[:, merged]
+        sums = np.delete(np.delete(sums, merged, 0), merged, 1)
+    return np.array(runs[0] if runs else [], np.intp)
 
-    distances = (1 - strengths[np.triu_indices(len(strengths), 1)]).clip(0).round(6)
-    return np.asarray(leaves_list(linkage(distances, "average", optimal_ordering=True)))
+
+def _both_ways(run: list[int]) -> tuple[list[int], list[int]]:
+    return run, run[::-1]
 
 
 def _short(value: float) -> str:

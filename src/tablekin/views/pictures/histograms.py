@@ -3,19 +3,7 @@
 from collections.abc import Sequence
 
 from tablekin.discovery.browsing.rows import ColumnSummary
-from tablekin.views.pictures.markup import (
-    Content,
-    Html,
-    Link,
-    clipped,
-    linked,
-    no_link,
-    percent,
-    samples,
-    scrolling,
-    svg,
-    tag,
-)
+from tablekin.views.pictures.markup import Content, Html, clipped, percent, samples, scrolling, svg, tag
 
 WIDTH, HEIGHT, WIDEST_BAR, LOWEST_BAR = 176, 30, 28, 1.5
 
@@ -75,13 +63,13 @@ def _domain(column: ColumnSummary) -> Content:
     return " ", tag("small", f"domain: {clipped(column.domain, 28)}")
 
 
-def column_table(columns: Sequence[ColumnSummary], link: Link = no_link) -> Html:
+def column_table(columns: Sequence[ColumnSummary]) -> Html:
     """On a phone, each row folds into a card."""
     has_values = any(column.histogram or column.common for column in columns)
     rows = (
         tag(
             "tr",
-            tag("th", linked(link(column.column), column.column), scope="row"),
+            tag("th", column.column, scope="row"),
             tag("td", tag("span", column.kind.value, cls="tk-kind"), _domain(column)),
             tag("td", _missing(column), cls="tk-number", data_label="missing"),
             tag("td", f"{column.distinct:,}", cls="tk-number", data_label="distinct"),

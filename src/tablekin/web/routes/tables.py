@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tablekin import exploring
 from tablekin.correlation.across.rows import JoinedCorrelation
 from tablekin.correlation.plotted import PairValues
 from tablekin.correlation.rows import Correlation
 from tablekin.discovery.browsing.rows import ColumnSummary
 from tablekin.discovery.joins.rows import Join
 from tablekin.discovery.rows import Hit
+from tablekin.exploring import measuring
 from tablekin.web.explorer import Visit
 from tablekin.web.questions import OfPair, OfTable, Paging, PartOfTable, Ranked, RankedByColumn
 from tablekin.web.twins import Shown, Twins
@@ -60,7 +60,7 @@ class CorrelationsAnswer:
 @routes.page("/correlations", "Measuring the pairs of columns")
 def correlations(visit: Visit, question: OfTable) -> Shown[CorrelationsAnswer]:
     """The columns of one table that move together."""
-    found = exploring.correlations(visit.lake.holdings, question.table)
+    found = measuring.correlations(visit.lake.holdings, question.table)
     matrix = found.matrix()
     answer = CorrelationsAnswer(tuple(found[:LISTED_PAIRS]), tuple(matrix.columns), tuple(matrix.rows()), found.notes)
     return Shown(answer, {"matrix": matrix})
@@ -75,7 +75,7 @@ class PairAnswer:
 @routes.page("/pair", "Reading the two columns")
 def pair(visit: Visit, question: OfPair) -> Shown[PairAnswer]:
     """The values of two columns of one table, for a scatter plot or a contingency table."""
-    values = exploring.pair(visit.lake.holdings, question.table, question.left, question.right)
+    values = measuring.pair(visit.lake.holdings, question.table, question.left, question.right)
     return Shown(PairAnswer(question.table, values), {"headers": visit.headers(question.table)})
 
 

@@ -1,0 +1,1 @@
+"""Overviews, descriptions, lookups and reports: the public calls, each importing only what it needs."""
