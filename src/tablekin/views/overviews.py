@@ -54,6 +54,11 @@ class Overview(Results[LakeTable]):
         self.stacks, self.references = tuple(stacks), tuple(references)
         self.guessed = tuple(table for table in self._rows if table.notes)
 
+    @property
+    def name(self) -> str:
+        """The last part of its location."""
+        return self.location.replace("\\", "/").rstrip("/").rpartition("/")[2] or self.location
+
     def figures(self) -> dict[str, int]:
         """The lake in a few counts, by what they count."""
         return {

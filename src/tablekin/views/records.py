@@ -4,8 +4,9 @@ import csv
 import dataclasses
 import io
 import json
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from typing import Any, get_args, get_type_hints
 
@@ -26,9 +27,22 @@ def plain(value: Any) -> Any:
     return value
 
 
-def to_json(records: list[Record]) -> str:
+def _jsonable(value: Any) -> Any:
     """JSON has no infinity or NaN, so they become null."""
-    return json.dumps(json.loads(json.dumps(records), parse_constant=lambda _: None), indent=2)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return list(map(_jsonable, value))
+    if isinstance(value, Mapping):
+        return {plain(key): _jsonable(item) for key, item in value.items()}
+    if dataclasses.is_dataclass(value):
+        return {name: _jsonable(getattr(value, name)) for name in value.__dataclass_fields__}
+    return plain(value)
+
+
+def to_json(data: Any, indent: int | None = 2) -> str:
+    """Of records or rows. A cell such as a date is written as its text."""
+    return json.dumps(_jsonable(data), indent=indent, default=str)
 
 
 def _nested_fields(row_type: type) -> dict[str, list[str]]:

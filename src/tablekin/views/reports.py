@@ -158,9 +158,8 @@ def _page(title: str, about: str, figures: Mapping[str, str], parts: Parts, note
 
 def of_lake(overview: Overview, values: bool) -> str:
     """It is headed by the lake's last name only, since a report is passed on and a path says too much."""
-    title = overview.location.replace("\\", "/").rstrip("/").rpartition("/")[2] or overview.location
-    notes = [*overview.notes, *[WITHHELD] * (not values)]
-    return _page(title, "A tablekin report on a lake", _counts(overview.figures()), _lake(overview, values), notes)
+    notes, figures = [*overview.notes, *[WITHHELD] * (not values)], _counts(overview.figures())
+    return _page(overview.name, "A tablekin report on a lake", figures, _lake(overview, values), notes)
 
 
 def _joins(joins: Sequence[Join]) -> Content:

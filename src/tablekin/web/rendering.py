@@ -1,10 +1,7 @@
 """Responses: a page from its template, or its JSON twin."""
 
-import dataclasses
 import json
-import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import PurePosixPath
@@ -18,6 +15,7 @@ from starlette.responses import RedirectResponse, Response
 from tablekin.relations.algebra import Relation
 from tablekin.relations.wording import counted
 from tablekin.views import html, records
+from tablekin.views.correlations import decimal
 from tablekin.views.pictures import comparisons, grids, heatmaps, histograms, maps, names, pairs
 from tablekin.views.pictures.markup import percent
 from tablekin.web.explorer import Explorer
@@ -71,6 +69,7 @@ _templates.filters |= {
     "counted": counted,
     "figure": "{:,}".format,
     "share": percent,
+    "decimal": decimal,
     "reworded": _reworded,
     "breakable": _breakable,
 }
@@ -103,21 +102,8 @@ def page(request: Request, template: str, status: int = 200, **context: Any) -> 
     return Response(text.encode(errors="backslashreplace"), status, media_type="text/html")
 
 
-def _jsonable(value: Any) -> Any:
-    """JSON has no infinity or NaN, so they become null."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, list | tuple):
-        return list(map(_jsonable, value))
-    if isinstance(value, Mapping):
-        return {records.plain(key): _jsonable(item) for key, item in value.items()}
-    if dataclasses.is_dataclass(value):
-        return {name: _jsonable(getattr(value, name)) for name in value.__dataclass_fields__}
-    return records.plain(value)
-
-
 def twin(answer: Any, status: int = 200) -> Response:
-    return Response(json.dumps(_jsonable(answer), default=str), status, media_type="application/json")
+    return Response(records.to_json(answer, indent=None), status, media_type="application/json")
 
 
 def outcome(request: Request, answer: Any, onward: str) -> Response:

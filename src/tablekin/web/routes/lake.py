@@ -47,7 +47,7 @@ def lake(visit: Visit, question: Listing) -> Shown[LakeAnswer]:
     shown, paging = question.of(tables)
     sizes = sum(table.rows for table in tables), sum(table.columns for table in tables)
     counts = len(overview.skipped), len(overview.guessed), len(overview.domains)
-    return Shown(LakeAnswer(overview.location, *sizes, *counts, paging, shown))
+    return Shown(LakeAnswer(overview.location, *sizes, *counts, paging, shown), {"name": overview.name})
 
 
 @dataclass(frozen=True)
