@@ -4,24 +4,19 @@ The server is a process of its own, on loopback. No question is asked twice, so 
 """
 
 import gc
-import http.client
 import itertools
 import json
 import shutil
-import signal
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
-from urllib.parse import urlencode, urlsplit
 
 from common import data_folder, report
+from explorer_client import Served, serving
 from threadpoolctl import threadpool_limits
 
 import tablekin as tk
@@ -31,41 +26,17 @@ FACTOR, SLACK = 1.5, 0.050
 Question = tuple[str, str, int]
 
 
-@contextmanager
-def serving(lake: Path, store: Path, corrections: Path) -> Iterator[str]:
-    command = [sys.executable, "-m", "tablekin", "serve", lake, "--port=0", "--store", store]
-    with subprocess.Popen([*command, "--corrections", corrections], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield urlsplit(process.stdout.readline().strip()).netloc
-        finally:
-            process.send_signal(signal.SIGTERM)
-
-
-def fetch(server: str, path: str, method: str = "GET", **query: object) -> tuple[int, bytes]:
-    with closing(http.client.HTTPConnection(server, timeout=300)) as connection:
-        connection.request(method, f"{path}?{urlencode(query)}")
-        response = connection.getresponse()
-        return response.status, response.read()
-
-
-def page(server: str, **query: object) -> None:
-    """Until the result is shown, past any page of progress."""
-    while (status := fetch(server, "/search", **query)[0]) == 202:
-        pass
-    assert status == 200, status
-
-
 def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
 
 
-def compare(what: str, server: str, lake: tk.Lake, targets: list[tuple[object, dict[str, str]]]) -> None:
+def compare(what: str, server: Served, lake: tk.Lake, targets: list[tuple[object, dict[str, str]]]) -> None:
     """Each side's best of three, with k from 9 to 11. A first round fills both sides' caches of words."""
     rounds = [
         [
-            (seconds(partial(page, server, k=k, **query)), seconds(partial(lake.search, target, k)))
+            (seconds(partial(server.page, "/search", k=k, **query)), seconds(partial(lake.search, target, k)))
             for target, query in targets
         ]
         for k in (12, 9, 10, 11)
@@ -77,7 +48,7 @@ def compare(what: str, server: str, lake: tk.Lake, targets: list[tuple[object, d
     report("  within 1.5 times the call plus 50 ms", f"{within} of {len(times)}", "")
 
 
-def crowd(server: str, questions: Iterator[Question], goes_on: Callable[[int], bool]) -> list[tuple]:
+def crowd(server: Served, questions: Iterator[Question], goes_on: Callable[[int], bool]) -> list[tuple]:
     """Each question with its status, its answer and its seconds."""
 
     def client(_: int) -> list[tuple]:
@@ -85,7 +56,7 @@ def crowd(server: str, questions: Iterator[Question], goes_on: Callable[[int], b
         while goes_on(len(answers)):
             call, table, k = question = next(questions)
             start = time.perf_counter()
-            status, body = fetch(server, f"/{call}.json", table=table, k=k)
+            status, body = server.fetch(f"/{call}.json", table=table, k=k)
             rows = json.loads(body).get("hits" if call == "search" else call)
             answers.append((question, status, rows, time.perf_counter() - start))
         return answers
@@ -126,12 +97,12 @@ def main() -> None:
             ]
         )
         with serving(folder, home / "served", corrections) as server:
-            fetch(server, "/lake.json")
+            server.fetch("/lake.json")
             quiet = crowd(server, questions, lambda asked: asked < ROUNDS)
             for file in files[::5]:
                 shutil.copy(file, folder)
             with ThreadPoolExecutor(1) as pool:
-                refreshed = pool.submit(fetch, server, "/refresh.json", "POST")
+                refreshed = pool.submit(server.fetch, "/refresh.json", "POST")
                 busy = crowd(server, questions, lambda _: not refreshed.done())
             later = crowd(server, questions, lambda asked: asked < 2)
             after = tk.Lake(folder, home / "served", refresh=False, corrections=corrections)

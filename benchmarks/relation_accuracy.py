@@ -15,6 +15,7 @@ from relation_split import split
 from tablekin.learning.evaluation import ALL, evaluate
 from tablekin.learning.labels import read_labels
 from tablekin.learning.pairs import profile_pairs
+from tablekin.learning.recipe import Recipe
 from tablekin.learning.scores import MACRO
 from tablekin.relations.context import compare_tables
 from tablekin.relations.judge import Judge
@@ -62,10 +63,8 @@ def main(data: Path, encoders: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(encoder) if Path(encoder).is_dir() else Path(scratch)
             if not Path(encoder).is_dir():
-                settings = {"epochs": 6, "learning_rate": 1e-4 if "MiniLM" in encoder else 5e-5, "seed": 0}
-                classifier.train(
-                    given + read_labels([MORE_LABELS]), folder, encoder, progress=lambda *_: None, **settings
-                )
+                recipe = Recipe(encoder, epochs=6, learning_rate=1e-4 if "MiniLM" in encoder else 5e-5)
+                classifier.train(given + read_labels([MORE_LABELS]), folder, recipe, progress=lambda *_: None)
             model = classifier.RelationClassifier.load(folder)
             start = time.process_time()
             scores = model.scores(ALL, held_out)
