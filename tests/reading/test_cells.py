@@ -15,9 +15,9 @@ def test_a_tally_counts_each_cell_and_gives_the_rows_back(merge_numbers):
     columns = [chance.choices(pool, k=rows) for rows in (0, 1, 40, 30_000) for pool in pools]
     tallied = tally([pl.Series(column, dtype=pl.String) for column in columns], merge_numbers)
     cells, owners = np.array(tallied.cells.to_list(), object), tallied.for_cells(np.arange(len(columns)))
+    assert cells[tallied.codes].tolist() == [cell and cell.strip() for column in columns for cell in column]
     for at, column in enumerate(columns):
         trimmed, counts = [cell and cell.strip() for cell in column], Counter()
         for cell, count in zip(cells[owners == at], tallied.counts[owners == at], strict=True):
             counts[cell] += count
         assert counts == Counter(trimmed)
-        assert tallied.for_rows(cells, at).tolist() == trimmed

@@ -25,6 +25,10 @@ class Roles:
     times: list[int]
     amounts: list[int]
 
+    @property
+    def key_columns(self) -> list[int]:
+        return sorted({at for key in self.keys for at in key})
+
 
 def _is_year(words: Sequence[str], low: float, high: float) -> bool:
     if tuple(words) == ("year",):

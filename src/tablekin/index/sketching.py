@@ -1,6 +1,6 @@
-"""Make the correlation sketches of tables. The cells of many tables are parsed and hashed together."""
+"""Make the correlation sketches of tables, from the values that were read for their profiles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -13,8 +13,8 @@ from tablekin.index.ragged import Array, Ragged, bounds_of, run_bounds, sort_wit
 from tablekin.index.roles import Key, Roles, roles_of
 from tablekin.index.sketches import NO_COLUMN, SPELLINGS, Sketches, short
 from tablekin.index.values import ABSENT, Values
-from tablekin.reading.cells import as_text, stacked, tally
-from tablekin.reading.styles import Spelling, Style, parse
+from tablekin.reading.cells import tally
+from tablekin.reading.styles import Spelling, Style
 from tablekin.reading.table import RawTable
 
 # A sketch holds up to this many keys for each column of its key, and fewer in a wide table.
@@ -27,12 +27,16 @@ _LARGEST_HALF = 60_000
 
 
 @dataclass(frozen=True, eq=False)
-class Cast:
-    """A table's rows as they were read, and what to make of its columns."""
+class _Rows:
+    """Rows of a table: for each key a hash of each row, and for each amount the place of each row's number."""
 
-    frame: pl.DataFrame
-    spellings: list[Spelling]
     roles: Roles
+    hashes: list[Array]
+    codes: Array
+    numbers: Array
+
+    def amounts(self, rows: Array) -> Array:
+        return self.numbers.take(self.codes.take(rows, axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,38 +49,51 @@ class _Sample:
     share: float
 
 
-def key_hashes(tables: Sequence[Cast], values: Values | None = None) -> list[list[Array]]:
-    """For each key of each table, a hash for each row; ABSENT where a part of the key is missing.
+@dataclass(frozen=True, eq=False)
+class _Sketched:
+    styles: Sequence[Style]
+    roles: Roles
+    samples: list[_Sample]
+    means: Array
 
-    `values` are those of all the tables' columns, if they have been read already.
-    """
-    places = [
-        (n, at) for n, table in enumerate(tables) for at in sorted({at for key in table.roles.keys for at in key})
-    ]
-    if values:
-        starts = bounds_of([table.frame.width for table in tables]).tolist()
-        hashed = values.keys([starts[number] + at for number, at in places])
-    else:
-        tallied = tally([tables[number].frame.to_series(at) for number, at in places])
-        hashed = Values.of(tallied, [tables[number].spellings[at] for number, at in places]).keys(range(len(places)))
+
+def _combined(roles: Roles, parts: Mapping[int, Array]) -> list[Array]:
+    """For each key, a hash for each row; ABSENT where a part of the key is missing."""
     # The year 1999 is not the customer 1999.
-    parts = {
-        (number, at): (part ^ _TIME_SEED) * (part != ABSENT) if at in tables[number].roles.times else part
-        for (number, at), part in zip(places, hashed, strict=True)
-    }
+    parts = {at: (part ^ _TIME_SEED) * (part != ABSENT) if at in roles.times else part for at, part in parts.items()}
 
-    def whole(number: int, key: Key) -> Array:
-        hashes, *others = (parts[number, at] for at in key)
+    def whole(key: Key) -> Array:
+        hashes, *others = (parts[at] for at in key)
         for other in others:
             hashes = (hashes + other) * ((hashes != ABSENT) & (other != ABSENT))
         return hashes
 
-    return [[whole(number, key) for key in table.roles.keys] for number, table in enumerate(tables)]
+    return list(map(whole, roles.keys))
 
 
-def _size(table: Cast, key: Key) -> int:
+def key_hashes(frame: pl.DataFrame, spellings: Sequence[Spelling], roles: Roles) -> list[Array]:
+    """For each key of a table outside the index, the hash that a sketch would give each row."""
+    columns = roles.key_columns
+    values = Values.of(tally([frame.to_series(at) for at in columns]), [spellings[at] for at in columns])
+    parts = values.as_keys(np.ones(len(columns), bool)).take(values.tally.codes).reshape(len(columns), frame.height)
+    return _combined(roles, dict(zip(columns, parts, strict=True)))
+
+
+def _rows_of(frames: Sequence[pl.DataFrame], roles: Sequence[Roles], values: Values) -> Iterator[_Rows]:
+    """`values` are those of all the frames' columns."""
+    firsts, is_key = bounds_of([frame.width for frame in frames]).tolist(), np.zeros(values.tally.width, bool)
+    is_key[[first + at for first, own in zip(firsts, roles, strict=False) for at in own.key_columns]] = True
+    hashes, start = values.as_keys(is_key), 0
+    for frame, own in zip(frames, roles, strict=True):
+        codes = values.tally.codes[start : start + frame.width * frame.height].reshape(frame.width, frame.height)
+        parts = {at: hashes.take(codes[at]) for at in own.key_columns}
+        yield _Rows(own, _combined(own, parts), codes[own.amounts], values.numbers)
+        start += codes.size
+
+
+def _size(roles: Roles, key: Key) -> int:
     """Joins on two columns are sparser, so their sketches are twice as long."""
-    return max(FEWEST_KEYS, min(MOST_KEYS * len(key), MOST_MEANS // len(table.roles.amounts)))
+    return max(FEWEST_KEYS, min(MOST_KEYS * len(key), MOST_MEANS // len(roles.amounts)))
 
 
 def _sample(hashes: Array, size: int) -> _Sample:
@@ -87,61 +104,22 @@ def _sample(hashes: Array, size: int) -> _Sample:
     share, bounds = min(size / max(len(bounds) - 1, 1), 1), bounds[: size + 1]
     starts, counts = bounds[:-1], bounds[1:] - bounds[:-1]
     if bounds[-1] - bounds[0] <= MOST_ROWS:
-        return _Sample(hashes[starts], rows[bounds[0] : bounds[-1]], counts, share)
+        return _Sample(hashes[starts], rows[bounds[0] : bounds[-1]].copy(), counts, share)
     kept = np.minimum(counts, MOST_ROWS // len(counts))
     steps = (spans(np.zeros_like(kept), kept) + 0.5) * np.repeat(counts / kept, kept)
     return _Sample(hashes[starts], rows[np.repeat(starts, kept) + steps.astype(np.intp)], kept, share)
 
 
-def _samples(tables: Sequence[Cast], values: Values | None = None) -> list[list[_Sample]]:
-    hashed = zip(tables, key_hashes(tables, values), strict=True)
-    return [
-        [_sample(hashes, _size(table, key)) for key, hashes in zip(table.roles.keys, keys, strict=True)]
-        for table, keys in hashed
-    ]
+def _samples(table: _Rows) -> list[_Sample]:
+    return [_sample(own, _size(table.roles, key)) for key, own in zip(table.roles.keys, table.hashes, strict=True)]
 
 
-def _used(samples: Sequence[_Sample], height: int) -> Array:
-    used = np.zeros(height, bool)
-    for sample in samples:
-        used[sample.rows] = True
-    return used
-
-
-def numbers_of(cells: pl.Series, has_comma: Array) -> Array:
-    """The cells of amounts, as written; NaN where one is missing. Most are plain, and need no more than a cast."""
-    numbers = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    # Marks for a missing value are common, and are not worth a second reading.
-    unread = np.isnan(numbers) & cells.is_not_null().to_numpy() & ~has_comma
-    if unread.any():
-        unread[unread] = cells.filter(unread).str.contains("[0-9]").to_numpy()
-    for spelling, chosen in ((Spelling.DECIMAL_POINT, unread), (Spelling.DECIMAL_COMMA, has_comma)):
-        if chosen.any():
-            numbers[chosen] = parse(cells.filter(chosen).str.strip_chars(), spelling).to_numpy()
-    return numbers
-
-
-def _numbers(tables: Sequence[Cast], used: Sequence[Array]) -> list[Array]:
-    """For each table, a row of numbers for each amount, with a column for each row that is used."""
-    columns = [table.frame.to_series(at) for table in tables for at in table.roles.amounts]
-    masks = [mask for table, mask in zip(tables, used, strict=True) for _ in table.roles.amounts]
-    cells = stacked(columns).filter(np.concatenate([np.empty(0, bool), *masks]))
-    shapes = [(len(table.roles.amounts), int(np.count_nonzero(mask))) for table, mask in zip(tables, used, strict=True)]
-    has_comma = np.repeat(
-        np.array([t.spellings[at] is Spelling.DECIMAL_COMMA for t in tables for at in t.roles.amounts], bool),
-        np.repeat([height for _, height in shapes], [width for width, _ in shapes]),
-    )
-    numbers = numbers_of(cells, has_comma)
-    ends = pairwise(bounds_of([width * height for width, height in shapes]).tolist())
-    return [numbers[start:end].reshape(shape) for (start, end), shape in zip(ends, shapes, strict=True)]
-
-
-def _means(numbers: Array, used: Array, samples: Sequence[_Sample], quantiles: Array) -> Array:
+def _means(table: _Rows, samples: Sequence[_Sample], quantiles: Array) -> Array:
     """Each amount is measured from its median, so that 16 bits keep three digits of its differences."""
     if not samples:
         return np.empty(0, np.float16)
-    counts = np.concatenate([sample.counts for sample in samples])
-    numbers = numbers.take((np.cumsum(used) - 1)[np.concatenate([sample.rows for sample in samples])], axis=1)
+    counts, quantiles = np.concatenate([sample.counts for sample in samples]), quantiles[table.roles.amounts]
+    numbers = table.amounts(np.concatenate([sample.rows for sample in samples]))
     with np.errstate(all="ignore"):
         if numbers.shape[1] > len(counts):
             is_known, starts = np.isfinite(numbers), bounds_of(counts)[:-1]
@@ -157,75 +135,77 @@ def _ragged(rows: Sequence[Sequence[object]], dtype: type) -> Ragged:
     return Ragged(np.array([item for row in rows for item in row], dtype), bounds_of([*map(len, rows)]))
 
 
-def _sketched(tables: Sequence[Cast], samples: Sequence[Sequence[_Sample]], quantiles: Sequence[Array]) -> Sketches:
-    used = [_used(some, table.frame.height) for table, some in zip(tables, samples, strict=True)]
-    parts = zip(tables, _numbers(tables, used), used, samples, quantiles, strict=True)
-    means = [_means(numbers, mask, some, levels[table.roles.amounts]) for table, numbers, mask, some, levels in parts]
-    sizes = [[len(sample.hashes) for sample in some] for some in samples]
+def _packed(tables: Sequence[_Sketched]) -> Sketches:
+    sizes = [[len(sample.hashes) for sample in table.samples] for table in tables]
     keys = _ragged([[(*key, NO_COLUMN)[:2] for key in table.roles.keys] for table in tables], np.int32)
-    hashes = np.concatenate([np.empty(0, np.uint64), *(sample.hashes for some in samples for sample in some)])
+    hashes = np.concatenate([np.empty(0, np.uint64), *(sample.hashes for table in tables for sample in table.samples)])
     return Sketches(
-        _ragged([[SPELLINGS.index(spelling) for spelling in table.spellings] for table in tables], np.uint8),
+        _ragged([[SPELLINGS.index(style.spelling) for style in table.styles] for table in tables], np.uint8),
         _ragged([table.roles.amounts for table in tables], np.int32),
         Ragged(keys.items.reshape(-1, 2), keys.bounds),
         _ragged(sizes, np.int32),
-        _ragged([[sample.share for sample in some] for some in samples], np.float32),
+        _ragged([[sample.share for sample in table.samples] for table in tables], np.float32),
         Ragged(short(hashes), bounds_of([*map(sum, sizes)])),
-        Ragged(np.concatenate(means), bounds_of([*map(len, means)])),
+        Ragged(np.concatenate([table.means for table in tables]), bounds_of([len(table.means) for table in tables])),
     )
 
 
-def _cast(frame: pl.DataFrame, styles: Sequence[Style], distinct: Array, present: Array, quantiles: Array) -> Cast:
+def _roles(frame: pl.DataFrame, styles: Sequence[Style], distinct: Array, present: Array, quantiles: Array) -> Roles:
     roles = roles_of(frame.columns, styles, distinct.tolist(), present.tolist(), quantiles)
-    is_useful = roles.keys and roles.amounts
-    roles = replace(roles, amounts=roles.amounts[:MOST_AMOUNTS]) if is_useful else Roles([], [], [])
-    return Cast(frame, [style.spelling for style in styles], roles)
+    return replace(roles, amounts=roles.amounts[:MOST_AMOUNTS]) if roles.keys and roles.amounts else Roles([], [], [])
 
 
 def sketch(raws: Sequence[RawTable], styles: Sequence[Sequence[Style]], profiles: Profiles, values: Values) -> Sketches:
     """The sketches of tables that are one piece each."""
     held, places = profiles.columns, [slice(*ends) for ends in pairwise(profiles.bounds.tolist())]
-    tables = [
-        _cast(raw.head, own, held.distinct[at], held.present[at], held.quantiles[at])
+    roles = [
+        _roles(raw.head, own, held.distinct[at], held.present[at], held.quantiles[at])
         for raw, own, at in zip(raws, styles, places, strict=True)
     ]
-    return _sketched(tables, _samples(tables, values), [held.quantiles[at] for at in places])
+    sketched = []
+    for table, own, at in zip(_rows_of([raw.head for raw in raws], roles, values), styles, places, strict=True):
+        samples = _samples(table)
+        sketched.append(_Sketched(own, table.roles, samples, _means(table, samples, held.quantiles[at])))
+    return _packed(sketched)
+
+
+def _held(roles: Roles, hashes: list[Array], amounts: Array) -> _Rows:
+    return _Rows(roles, hashes, np.arange(amounts.size).reshape(amounts.shape), amounts)
+
+
+def _thinned(table: _Rows) -> _Rows:
+    rows = np.unique(np.concatenate([np.empty(0, np.intp), *(sample.rows for sample in _samples(table))]))
+    return _held(table.roles, [hashes[rows] for hashes in table.hashes], table.amounts(rows))
+
+
+def _united(parts: Sequence[_Rows]) -> _Rows:
+    hashes = [np.concatenate(own) for own in zip(*(part.hashes for part in parts), strict=True)]
+    return _held(parts[0].roles, hashes, np.hstack([part.numbers for part in parts]))
 
 
 class PieceSketcher:
     """Sketches a large table by keeping, of each piece, only the rows that its sketches could use."""
 
     def __init__(self) -> None:
-        self._kept: list[Cast] = []
+        self._kept: list[_Rows] = []
 
     def add(self, piece: pl.DataFrame, styles: Sequence[Style], values: Values, summary: Digest) -> None:
         """The first piece decides the roles."""
         if self._kept:
-            table = replace(self._kept[0], frame=piece)
+            roles = self._kept[0].roles
         else:
-            table = _cast(piece, styles, summary.distinct, summary.present, summary.quantiles)
-        if piece.height or not self._kept:
-            self._kept.append(self._thinned(table, values))
+            roles = _roles(piece, styles, summary.distinct, summary.present, summary.quantiles)
+        self._kept += map(_thinned, _rows_of([piece], [roles], values))
         if len(self._kept) == THINNED_AT_ONCE:
-            self._kept = [self._thinned(self._united())]
+            self._kept = [_thinned(_united(self._kept))]
 
-    def sketches(self, profiles: Profiles) -> Sketches:
-        table = self._united()
+    def sketches(self, styles: Sequence[Style], profiles: Profiles) -> Sketches:
+        table = _united(self._kept)
         # The rows that were dropped had larger hashes, so the largest one kept tells the share.
         samples = [
             replace(sample, share=float(sample.hashes[-1]) / 2**64)
-            if len(sample.hashes) == _size(table, key)
+            if len(sample.hashes) == _size(table.roles, key)
             else sample
-            for key, sample in zip(table.roles.keys, _samples([table])[0], strict=True)
+            for key, sample in zip(table.roles.keys, _samples(table), strict=True)
         ]
-        return _sketched([table], [samples], [profiles.columns.quantiles])
-
-    def _united(self) -> Cast:
-        return replace(self._kept[0], frame=pl.concat(table.frame for table in self._kept))
-
-    @staticmethod
-    def _thinned(table: Cast, values: Values | None = None) -> Cast:
-        rows = np.flatnonzero(_used(_samples([table], values)[0], table.frame.height))
-        # Text that is merely gathered would keep its whole piece in memory.
-        kept = [pl.Series(column.name, as_text(column).to_list(), pl.String) for column in table.frame[rows]]
-        return replace(table, frame=pl.DataFrame(kept))
+        return _packed([_Sketched(styles, table.roles, samples, _means(table, samples, profiles.columns.quantiles))])

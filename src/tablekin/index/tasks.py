@@ -39,7 +39,7 @@ def _profiled(tables: Sequence[tuple[Entry, RawTable]]) -> Batch:
     if raws[0].rest:
         sketcher = PieceSketcher()
         profiles, styles = profiling.profile_in_pieces(raws[0], sketcher.add)
-        sketches = sketcher.sketches(profiles)
+        sketches = sketcher.sketches(styles[0], profiles)
     else:
         profiles, styles, values = profiling.profile_whole(raws)
         sketches = sketch(raws, styles, profiles, values)

@@ -37,7 +37,7 @@ def _numbered(words: pl.Series) -> tuple[pl.Series, Positions]:
     places = tallied.cells.rank("dense").to_numpy().astype(np.intp) - 1
     examples = np.empty(places.max(initial=-1) + 1, np.intp)
     examples[places] = np.arange(len(places))
-    return tallied.cells.gather(examples), tallied.for_rows(places, 0)
+    return tallied.cells.gather(examples), places[tallied.codes]
 
 
 def words(values: Kept, is_text: Array) -> tuple[Ragged, Ragged, Array]:

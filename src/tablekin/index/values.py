@@ -52,16 +52,10 @@ class Values:
                 hashes[rows[texts.is_not_null().to_numpy()]] = hashing.hash_cells(texts.drop_nulls())
         return cls(tally, numbers, hashes)
 
-    def keys(self, columns: Sequence[int]) -> list[Array]:
-        """A hash for each row of each column. As in a join, zeros around a whole number make no difference."""
-        is_wanted = np.zeros(len(self.tally.rows), bool)
-        is_wanted[list(columns)] = True
-        rows = np.flatnonzero(self.tally.for_cells(is_wanted) & np.isnan(self.numbers) & (self.hashes != ABSENT))
-        texts, hashes = self.tally.cells.gather(rows), self.hashes
-        padded = np.flatnonzero((texts.str.starts_with("0") | texts.str.ends_with(".0")).to_numpy())
-        if len(padded):
-            hashes = hashes.copy()
-            hashes[rows[padded]] = hashing.hash_cells(
-                texts.gather(padded).str.replace(r"^0*([0-9]+)(?:\.0+)?$", "${1}")
-            )
-        return [self.tally.for_rows(hashes, column) for column in columns]
+    def as_keys(self, is_key: Array) -> Array:
+        """The hashes, but as in a join for the columns marked true: zeros around a whole number make no difference."""
+        rows = np.flatnonzero(self.tally.for_cells(is_key) & np.isnan(self.numbers) & (self.hashes != ABSENT))
+        texts, hashes = self.tally.cells.gather(rows), self.hashes.copy()
+        padded = (texts.str.starts_with("0") | texts.str.ends_with(".0")).to_numpy()
+        hashes[rows[padded]] = hashing.hash_cells(texts.filter(padded).str.replace(r"^0*([0-9]+)(?:\.0+)?$", "${1}"))
+        return hashes

@@ -90,6 +90,13 @@ class Bucket:
         with self._connected() as client:
             return scratch.write(client.get(self.prefix + key).stream(), ".txt" * key.lower().endswith(".txt"))
 
+    def end_of(self, key: str, size: int, *, last: bool = False) -> bytes:
+        """The first bytes of an object, or its last."""
+        with self._connected() as client:
+            return bytes(
+                client.get(self.prefix + key, options={"range": {"suffix": size} if last else (0, size)}).bytes()
+            )
+
     def walk(self) -> list[File]:
         with self._connected() as client:
             listed = [

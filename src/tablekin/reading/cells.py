@@ -25,16 +25,14 @@ class Tally:
     cells: pl.Series
     counts: Positions
     bounds: Positions
-    rows: list[NDArray[np.uint32]]  # for each column, its rows in the order of its cells
+    codes: NDArray[np.uint32]  # for each row of each column, end to end: its place in `cells`
+
+    @property
+    def width(self) -> int:
+        return len(self.bounds) - 1
 
     def for_cells(self, of_columns: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(of_columns, np.diff(self.bounds))
-
-    def for_rows(self, of_cells: NDArray[Any], column: int) -> NDArray[Any]:
-        own, rows = slice(*self.bounds[column : column + 2]), self.rows[column]
-        values = np.empty(len(rows), of_cells.dtype)
-        values[rows] = np.repeat(of_cells[own], self.counts[own])
-        return values
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -66,7 +64,7 @@ def _holds_varied_numbers(column: pl.Series) -> bool:
     return as_text(column.gather_every(len(column) // 200)).cast(pl.Float64, strict=False).n_unique() > 100
 
 
-def _tally_block(columns: list[pl.Series], merge_numbers: bool) -> Tally:
+def _tally_block(columns: list[pl.Series], merge_numbers: bool, first_code: int) -> Tally:
     cells, bounds = stacked(columns).rechunk(), [0, *accumulate(map(len, columns))]
     # Polars' own hash serves to find equal cells, though it is not stable enough to store.
     hashes = cells.hash().to_numpy()
@@ -80,17 +78,21 @@ def _tally_block(columns: list[pl.Series], merge_numbers: bool) -> Tally:
     hashes, is_first = hashes.take(order), np.ones(len(cells) + 1, bool)
     np.not_equal(hashes[1:], hashes[:-1], out=is_first[1:-1])
     is_first[bounds] = True
-    firsts, rows = np.flatnonzero(is_first), order.astype(np.uint32)
-    own_rows = [rows[start:end] - start for start, end in pairwise(bounds)]
-    return Tally(cells.gather(rows.take(firsts[:-1])), np.diff(firsts), firsts.searchsorted(bounds), own_rows)
+    firsts, codes = np.flatnonzero(is_first), np.empty(len(cells), np.uint32)
+    counts = np.diff(firsts)
+    codes[order] = np.repeat(np.arange(first_code, first_code + len(counts), dtype=np.uint32), counts)
+    distinct = cells.gather(order.take(firsts[:-1]).astype(np.uint32)).str.strip_chars()
+    return Tally(distinct, counts, first_code + firsts.searchsorted(bounds), codes)
 
 
 def tally(columns: Sequence[pl.Series], merge_numbers: bool = True) -> Tally:
     """Without `merge_numbers`, tall columns of varied numbers stay as they are: they are quicker to parse."""
-    blocks = [_tally_block(block, merge_numbers) for block in _blocks(columns)]
+    blocks: list[Tally] = []
+    for block in _blocks(columns):
+        blocks.append(_tally_block(block, merge_numbers, blocks[-1].bounds[-1] if blocks else 0))
     return Tally(
-        pl.concat([block.cells for block in blocks]).str.strip_chars().rechunk(),
+        pl.concat([block.cells for block in blocks], rechunk=True),
         np.concatenate([block.counts for block in blocks]),
-        np.cumsum(np.concatenate([[0], *(np.diff(block.bounds) for block in blocks)])),
-        [rows for block in blocks for rows in block.rows],
+        np.concatenate([[0], *(block.bounds[1:] for block in blocks)]),
+        np.concatenate([block.codes for block in blocks]),
     )

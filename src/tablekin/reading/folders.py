@@ -46,6 +46,12 @@ class Folder:
             return f"{status.st_dev}:{status.st_ino}"
         return ""
 
+    def end_of(self, key: str, size: int, *, last: bool = False) -> bytes:
+        """The first bytes of a file, or its last."""
+        with (self.path / key).open("rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - size, 0) if last else 0)
+            return file.read(size)
+
     def walk(self) -> tuple[list[File], dict[str, str]]:
         """The files, and the reason for each path that is out of reach.
 

@@ -1,7 +1,6 @@
 """Open just enough of a file to know its columns: the start of text, or the footer of Parquet."""
 
 import csv
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -52,18 +51,9 @@ class _Glimpsed:
     def sources(self) -> list[Source]:
         return [glimpsed(source) for source in self.place.sources()]
 
-    def _end(self, key: str, size: int, *, last: bool = False) -> bytes:
-        if isinstance(self.place, Bucket):
-            with self.place._connected() as client:
-                wanted = {"suffix": size} if last else (0, size)
-                return bytes(client.get(self.place.prefix + key, options={"range": wanted}).bytes())
-        with (self.place.path / key).open("rb") as file:
-            file.seek(max(file.seek(0, io.SEEK_END) - size, 0) if last else 0)
-            return file.read(size)
-
     def _without_rows(self, scratch: Scratch, key: str) -> Path:
-        length = int.from_bytes(self._end(key, 8, last=True)[:4], "little")
-        schema = pl.read_parquet_schema(b"PAR1" + self._end(key, length + 8, last=True))
+        length = int.from_bytes(self.place.end_of(key, 8, last=True)[:4], "little")
+        schema = pl.read_parquet_schema(b"PAR1" + self.place.end_of(key, length + 8, last=True))
         pl.DataFrame(schema=schema).write_parquet(path := scratch.write([], ".parquet"))
         return path
 
@@ -72,7 +62,7 @@ class _Glimpsed:
         suffix = files.suffix_of(key[: len(key) - len(packing)])
         if suffix not in _IN_LINES:
             return None
-        data = self._end(key, FIRST_BYTES * (4 if packing else 1))
+        data = self.place.end_of(key, FIRST_BYTES * (4 if packing else 1))
         if packing:
             with UNPACKERS[packing](scratch.write([data])) as stream:
                 data = stream.read(FIRST_BYTES)
@@ -88,7 +78,7 @@ class _Glimpsed:
             return listing.folder_opener(ends, partial(self._without_rows, scratch), "")
         if source.parts:
             return self.place.openers(source, scratch)
-        if isinstance(self.place, Folder) and self._end(key, len(sqlite.MAGIC)) == sqlite.MAGIC:
+        if isinstance(self.place, Folder) and self.place.end_of(key, len(sqlite.MAGIC)) == sqlite.MAGIC:
             tables = sqlite.declared_columns(self.place.path / key)
             return ((name, partial(_as_declared, columns)) for name, columns in tables.items())
         short = self._without_rows(scratch, key) if listing.is_parquet(key) else self._first_lines(scratch, key)

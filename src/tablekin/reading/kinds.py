@@ -134,7 +134,7 @@ def _stated_style(kind: Kind, survey: Survey, leanings: tuple[int, int], options
 
 def decide(schema: Mapping[str, pl.DataType], counts: Counts, options: Options = NO_OPTIONS) -> list[Style]:
     """One style for each column of a table. Columns that fit two spellings follow those that fit only one."""
-    surveys = [Survey(*row) for row in counts.tolist()]
+    surveys = list(map(Survey._make, counts.tolist()))
     written = [(s, _values(s)) for s, dtype in zip(surveys, schema.values(), strict=True) if dtype == _STRING]
     leanings = (
         _leaning((s.comma == values, s.point == values) for s, values in written)

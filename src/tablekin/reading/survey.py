@@ -1,7 +1,7 @@
 """Count, for each column, the cells that each spelling could explain. Counts of pieces add up."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,8 +17,7 @@ LARGEST_EXACT = 2.0**53
 _LONGEST_MARK = max(len(mark.encode()) for mark in MISSING_AMONG_VALUES)
 
 
-@dataclass(frozen=True, slots=True)
-class Survey:
+class Survey(NamedTuple):
     """Counts of a column's non-blank cells."""
 
     cells: int
@@ -46,7 +45,6 @@ class Survey:
     two_capitals: int
 
 
-FIELDS = [field.name for field in fields(Survey)]
 Counts = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
@@ -174,11 +172,11 @@ def _flagged(cells: pl.Series, readings: Readings) -> Iterator[Flagged]:
 
 def count(tally: Tally) -> tuple[Counts, Readings]:
     """A row for each column, with an entry for each field of `Survey`; and what need not be parsed again."""
-    counts, readings = np.zeros((len(tally.rows), len(FIELDS)), np.int64), Readings()
+    counts, readings = np.zeros((tally.width, len(Survey._fields)), np.int64), Readings()
     for rows, flags in _flagged(tally.cells, readings):
         starts, weights = rows.searchsorted(tally.bounds), tally.counts[rows]
         present = np.flatnonzero(np.diff(starts))
         for name, flag in flags.items():
             if flag.any():
-                counts[present, FIELDS.index(name)] += np.add.reduceat(weights * flag, starts[present])
+                counts[present, Survey._fields.index(name)] += np.add.reduceat(weights * flag, starts[present])
     return counts, readings

@@ -13,7 +13,7 @@ from tablekin.discovery.joins.normal import joined_key, normal_key
 from tablekin.index.ragged import Array
 from tablekin.index.roles import Key, Roles
 from tablekin.index.sketches import short
-from tablekin.index.sketching import Cast, key_hashes, numbers_of
+from tablekin.index.sketching import key_hashes
 from tablekin.reading.cells import as_text, stacked
 from tablekin.reading.styles import Spelling, parse
 from tablekin.reading.table import RawTable
@@ -66,12 +66,25 @@ def _normal(frame: pl.DataFrame, at: int, spellings: Sequence[Spelling]) -> pl.S
     return normal_key(whole if whole is not None and is_plain else _parsed(frame, at, spellings))
 
 
+def _written_numbers(cells: pl.Series, has_comma: Array) -> Array:
+    """NaN where one is missing. Most are plain, and need no more than a cast."""
+    numbers = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    # Marks for a missing value are common, and are not worth a second reading.
+    unread = np.isnan(numbers) & cells.is_not_null().to_numpy() & ~has_comma
+    if unread.any():
+        unread[unread] = cells.filter(unread).str.contains("[0-9]").to_numpy()
+    for spelling, chosen in ((Spelling.DECIMAL_POINT, unread), (Spelling.DECIMAL_COMMA, has_comma)):
+        if chosen.any():
+            numbers[chosen] = parse(cells.filter(chosen).str.strip_chars(), spelling).to_numpy()
+    return numbers
+
+
 def _numbers(frame: pl.DataFrame, amounts: Sequence[int], spellings: Sequence[Spelling]) -> Floats:
     """A row for each amount. Infinite values count as missing."""
     if any(spellings[at] is Spelling.TRUTH for at in amounts):
         return np.array([_parsed(frame, at, spellings).cast(pl.Float64).to_numpy() for at in amounts])
     has_comma = np.repeat([spellings[at] is Spelling.DECIMAL_COMMA for at in amounts], frame.height)
-    numbers = numbers_of(stacked([frame.to_series(at) for at in amounts]), has_comma).reshape(len(amounts), -1)
+    numbers = _written_numbers(stacked([frame.to_series(at) for at in amounts]), has_comma).reshape(len(amounts), -1)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
@@ -107,7 +120,7 @@ def own_sides(raw: RawTable, spellings: list[Spelling], roles: Roles, aggregate:
     numbers = _numbers(frame, held.amounts, spellings)
     parsed = {at: _parsed(frame, at, spellings) for key in keys for at in key}
     normal = {at: _normal(frame, at, spellings) for at in parsed}
-    (hashed,) = key_hashes([Cast(frame, spellings, held)])
+    hashed = key_hashes(frame, spellings, held)
     for given, key, hashes in zip(roles.keys, keys, hashed, strict=True):
         texts = joined_key([normal[at] for at in key])
         rows = texts.is_not_null().arg_true().to_numpy()
