@@ -163,6 +163,14 @@ def test_stacks_allow_for_spelling_order_and_an_added_column():
     assert (stack.name, stack.columns) == ("spend_*.csv", ("amount", "date", "supplier_name", "area"))
 
 
+@pytest.mark.parametrize(
+    ("tables", "name"),
+    [(["2025/fees.csv", "2026/fees_copy.csv"], "*fees*.csv"), (["a.csv", "b.csv"], "a.csv and others")],
+)
+def test_a_stack_is_named_for_what_its_tables_share(tables, name):
+    assert stacks_of({table: ["town", "fee"] for table in tables})[0].name == name
+
+
 def test_small_differences_do_not_chain_and_order_does_not_matter():
     headers = [(f"t{n:02}.csv", [f"name{at}" for at in range(n, n + 10)]) for n in range(40)]
     found = stacks_of(dict(headers))

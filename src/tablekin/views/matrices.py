@@ -11,12 +11,12 @@ from tablekin.views.summary import Section
 
 def to_text(matrix: pl.DataFrame) -> str:
     """Columns are numbered, since their names would make the table too wide to read."""
-    header = ("", *(f"{number:>6}" for number in range(1, matrix.width + 1)), "")
+    header = ("", *(f"{number:>6}" for number in range(1, matrix.width + 1)))
     rows = tuple(
-        (f"{number}. {name}", *map(decimal, values), "")
+        (f"{number}. {name}", *map(decimal, values))
         for number, (name, values) in enumerate(zip(matrix.columns, matrix.iter_rows(), strict=True), 1)
     )
-    return text.render([Section(header=header, rows=rows)])
+    return text.render([Section(header=header, rows=rows, folds=True)])
 
 
 def to_json(matrix: pl.DataFrame) -> str:

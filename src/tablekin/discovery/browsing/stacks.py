@@ -14,6 +14,7 @@ OF_NARROWER, OF_WIDER, FEWEST_SHARED = 0.8, 0.6, 3
 # A table is compared only with this many stacks for each of its rarest names, which keeps the work linear.
 PROBED_NAMES, PROBED_STACKS = 6, 12
 _PLACEHOLDER = re.compile(r"(?:column|col|unnamed|field|v|x)?\d{0,3}")
+_WORD, _ENDING = re.compile(r"[^\W\d_]{3,}"), re.compile(r"(?:\.\w+)+$")
 
 Schema = frozenset[str]
 
@@ -52,13 +53,15 @@ def _common_start(names: Sequence[list[str]]) -> list[str]:
 
 
 def _pattern(tables: Sequence[str]) -> str:
-    """What the names have in common, in whole words, as in `2019/sales_*.csv`."""
+    """What the names have in common, in whole words, as in `2019/sales_*.csv` or else `*sales*.csv`."""
     words = [re.findall(r"[^\W\d_]+|\d+|.", table, re.DOTALL) for table in tables]
     start = _common_start(words)
     end = _common_start([parts[len(start) :][::-1] for parts in words])[::-1]
     pattern = f"{''.join(start)}*{''.join(end)}"
-    says_something = re.search(r"[^\W\d_]{3}", re.sub(r"(?:\.\w+)+$", "", pattern))
-    return pattern if says_something else f"{tables[0]} and others"
+    if _WORD.search(_ENDING.sub("", pattern)):
+        return pattern
+    shared = set.intersection(*(set(_WORD.findall(_ENDING.sub("", table))) for table in tables))
+    return f"*{max(sorted(shared), key=len)}{pattern[pattern.index('*') :]}" if shared else f"{tables[0]} and others"
 
 
 def find_stacks(headers: Mapping[str, Sequence[str]], rows: Mapping[str, int]) -> list[Stack]:
