@@ -3,11 +3,11 @@
 import os
 import time
 from collections.abc import Iterable
-from numbers import Real
 
 from tablekin.correlation.advice.catalogue import read_catalogue
 from tablekin.correlation.advice.proposals import proposals
 from tablekin.correlation.advice.survey import Case, cases_of, survey
+from tablekin.correlation.budget.clock import require_seconds
 from tablekin.errors import UnavailableError, UsageError, require_positive
 from tablekin.learning.predictors import load_predictor
 from tablekin.reading.postgres import Database, is_database
@@ -33,12 +33,10 @@ def advise(
     started = time.monotonic()
     if not is_database(address):
         raise UsageError("Advice is for PostgreSQL: give an address such as postgresql://USER@HOST:PORT/NAME.")
-    if not isinstance(budget, Real) or isinstance(budget, bool) or not float(budget) > 0:
-        raise UsageError(f"budget must be a number of seconds above 0, not {budget!r}.")
+    deadline = started + require_seconds(budget)
     require_positive("per_table", per_table)
     database, named = Database.with_table(address)
-    wanted, deadline = _wanted(tables, named), started + float(budget)
-    predictor = load_predictor(model)
+    wanted, predictor = _wanted(tables, named), load_predictor(model)
     cases: list[Case] = []
     stopped = []
     try:

@@ -5,15 +5,16 @@ import os
 import time
 from collections.abc import Collection
 from functools import cache, partial
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
+from tablekin.correlation.budget.clock import Clock, require_seconds
+from tablekin.correlation.given import is_open_lake
 from tablekin.correlation.lakes import of_lake, of_table
 from tablekin.correlation.opening import open_table
 from tablekin.correlation.rows import Method
 from tablekin.errors import NotFoundError, UsageError, require_column_name, require_one_of, require_share
 from tablekin.index.cluster import Cluster, runner_for
-from tablekin.index.runner import Runner
 from tablekin.reading import places
 from tablekin.reading.inputs import lake_sources, open_input, reading_from
 from tablekin.reading.settings import checked_options
@@ -26,15 +27,6 @@ from tablekin.views.progress import progress_bar
 if TYPE_CHECKING:
     from tablekin.correlation.budget.tables import Job
     from tablekin.correlation.prediction.schemas import Predictor
-
-
-@runtime_checkable
-class _Lake(Protocol):
-    """A `Lake`, without the cost of importing all that it needs."""
-
-    _runner: Runner
-
-    def _sources(self) -> list[Source]: ...
 
 
 def correlate(
@@ -67,11 +59,10 @@ def correlate(
     chosen = require_one_of("method", method, list(Method))
     require_column_name(column)
     _check_limits(budget, max_pairs, model, cluster)
-    runner = data._runner if cluster is None and isinstance(data, _Lake) else runner_for(cluster)
+    runner = data._keeper.runner if cluster is None and is_open_lake(data) else runner_for(cluster)
     threshold = require_share("threshold", threshold)
     options = checked_options({"encoding": encoding})
     if budget is not None or max_pairs is not None:
-        from tablekin.correlation.budget.clock import Clock
         from tablekin.correlation.budget.tables import Job
 
         clock = Clock(math.inf if budget is None else float(budget), started)
@@ -93,8 +84,8 @@ def correlate(
 
 
 def _check_limits(budget: object, max_pairs: object, model: object, cluster: object) -> None:
-    if budget is not None and (isinstance(budget, bool) or not isinstance(budget, Real) or not float(budget) > 0):
-        raise UsageError(f"budget must be a number of seconds above 0, not {budget!r}.")
+    if budget is not None:
+        require_seconds(budget)
     if max_pairs is not None and (
         isinstance(max_pairs, bool) or not isinstance(max_pairs, Integral) or int(max_pairs) < 1
     ):
@@ -146,7 +137,7 @@ def _is_location(data: Any) -> bool:
 
 def _sources_of(data: Any, options: Options) -> list[Source] | None:
     """The sources of a lake, or None for one table."""
-    if isinstance(data, _Lake):
+    if is_open_lake(data):
         return [source.overridden(options) for source in data._sources()]
     if _is_location(data) and places.is_lake(data):
         return lake_sources(places.place_at(data), options)

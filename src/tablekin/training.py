@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
+from tablekin.correlation.given import is_open_lake
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS
 from tablekin.correlation.rows import Method
 from tablekin.errors import ReadError, UsageError, require_one_of, require_positive
@@ -49,9 +50,19 @@ def _path_if_given(name: str, given: Location | None) -> Path | None:
     return None if given is None else _path(name, given)
 
 
-def _label_files(given: Location | Sequence[Location]) -> list[Path]:
+def _one_or_more(given: Location | Sequence[Location]) -> Iterable[Location]:
     is_many = isinstance(given, Iterable) and not isinstance(given, str)
-    return [_path("labels", path) for path in cast(Iterable[Location], given if is_many else [given])]
+    return cast(Iterable[Location], given if is_many else [given])
+
+
+def _label_files(given: Location | Sequence[Location]) -> list[Path]:
+    return [_path("labels", path) for path in _one_or_more(given)]
+
+
+def _encoder(given: Location) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise UsageError(f"encoder must be a hub name or a folder, not {given!r}.")
+    return os.fspath(given)
 
 
 def evaluate_relations(
@@ -90,7 +101,7 @@ def train_relations(
     Labels are CSV files or corrections files. Gives the scores on the fifth of them that was held out.
     """
     _require_seed(seed)
-    recipe, folder = Recipe(os.fspath(encoder), epochs, learning_rate, seed), _path("output", output)
+    recipe, folder = Recipe(_encoder(encoder), epochs, learning_rate, seed), _path("output", output)
     labelled = read_labels(_label_files(labels))
     from tablekin.learning.classifier import train
 
@@ -101,8 +112,8 @@ def train_relations(
 
 def _tables(lake: Any, families: Path | None) -> Iterator[tuple[str, RawTable | ReadError]]:
     """Without the file of families, which often lies among the tables."""
-    if hasattr(lake, "_sources"):
-        place, sources = lake._place, lake._sources()
+    if is_open_lake(lake):
+        place, sources = lake._keeper.place, lake._sources()
     elif isinstance(lake, str | os.PathLike):
         place = places.place_at(lake)
         places.require_folder(lake)
@@ -186,7 +197,7 @@ def train_correlations(
     """
     methods, unit, folder = _methods(method), require_one_of("split", split, list(Unit)), _path("output", output)
     _require_seed(seed)
-    recipe = None if encoder is None else Recipe(os.fspath(encoder), epochs, learning_rate, seed, bfloat16)
+    recipe = None if encoder is None else Recipe(_encoder(encoder), epochs, learning_rate, seed, bfloat16)
     claim_folder(folder)
     pairs, notes = _measured(data, families)
     with progress_bar("Training") as progress:
@@ -231,7 +242,7 @@ def evaluate_correlations(
     _require_seed(seed)
     if not isinstance(share, Real) or not 0 < float(share) <= FULL_SHARE:
         raise UsageError(f"share must be above 0 and at most {FULL_SHARE}, as a fifth is for testing, not {share!r}.")
-    names = [os.fspath(name) for name in ([encoder] if isinstance(encoder, str | os.PathLike) else encoder or [])]
+    names = [] if encoder is None else [*map(_encoder, _one_or_more(encoder))]
     if taken := {JACCARD, LIGHT}.intersection(names):
         raise UsageError(f"{min(taken)} is always in the study. For an encoder in such a folder, write ./{min(taken)}.")
     if not names and (share, unit, types, every_scenario) != (FULL_SHARE, Unit.PAIR, False, False):

@@ -124,6 +124,7 @@ def test_an_encoders_trial_is_kept_and_compared_on_the_same_pairs(measured, tiny
         lambda folder: tk.predict(["a", "b"], model=3),
         lambda folder: tk.train_correlations(folder, None),
         lambda folder: tk.train_correlations(folder, folder, encoder="any", learning_rate="fast"),
+        lambda folder: tk.train_correlations(folder, folder, encoder=3),
         lambda folder: tk.label_correlations(folder, families=3),
         lambda folder: tk.evaluate_correlations(folder, plots=True),
         lambda folder: tk.evaluate_relations(None),

@@ -3,8 +3,10 @@
 import math
 import time
 from collections.abc import Callable
+from numbers import Real
 from threading import Event, Thread
 
+from tablekin.errors import UsageError
 from tablekin.reading.stopping import Stopped, stop_signal
 
 # The share of a budget, and the seconds, that are kept for putting the answer together.
@@ -13,6 +15,12 @@ KEPT_SHARE, KEPT_SECONDS = 0.01, 0.01
 LEAST_WAIT, LONGEST_WAIT = 0.04, 0.05
 # A budget of more seconds than this gets a progress bar.
 SHOWN_FROM = 2
+
+
+def require_seconds(budget: object) -> float:
+    if isinstance(budget, bool) or not isinstance(budget, Real) or not float(budget) > 0:
+        raise UsageError(f"budget must be a number of seconds above 0, not {budget!r}.")
+    return float(budget)
 
 
 class Clock:

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from tablekin.correlation.given import is_open_lake
 from tablekin.correlation.prediction.schemas import Schema, column_type
 from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError, UnavailableError, UsageError
@@ -30,8 +31,8 @@ def schemas_of(given: Any, *, dialect: str | None = None, options: Options = NO_
     """The schemas, and notes on what was left out. `dialect` is that of CREATE TABLE statements."""
     if isinstance(given, str | os.PathLike):
         return _at(given, dialect, options)
-    if hasattr(given, "_sources"):  # a `Lake`, which this layer may not import
-        place = given._place
+    if is_open_lake(given):
+        place = given._keeper.place
         if isinstance(place, Database):
             return _of_database(place, None)
         return _of_lake(source.overridden(options) for source in given._sources())
