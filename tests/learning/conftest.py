@@ -45,7 +45,7 @@ def quick_fits(monkeypatch, train_extra):
             probabilities=lambda schema, pairs, _: np.array([names in correlated for names in _names(schema, pairs)]),
         )
 
-    monkeypatch.setattr("tablekin.learning.boosting.fit_light", fit_light)
+    monkeypatch.setattr("tablekin.learning.light.predictor.fit_light", fit_light)
     return shown
 
 

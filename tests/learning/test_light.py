@@ -4,6 +4,7 @@ import runpy
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from tablekin.correlation.pairs import Pairs
 from tablekin.correlation.prediction.features import Encoded
@@ -11,6 +12,7 @@ from tablekin.correlation.prediction.light import LightPredictor
 from tablekin.correlation.prediction.schemas import Schema
 from tablekin.correlation.rows import Method
 from tablekin.learning.examples import Example
+from tablekin.learning.logistic import LEAST_SLOPE, fit_line, fit_logistic
 
 WORDS = ["rent", "fee", "total", "year", "male", "female", "2020", "2021", "rate", "height", "id"]
 PAIRS = Pairs(*np.triu_indices(12, 1))
@@ -45,7 +47,7 @@ def test_networks_and_trees_answer_as_their_libraries_did(tables, train_extra):
 
 
 def test_a_fit_is_repeatable_learns_the_rule_and_survives_saving(tables, train_extra, tmp_path):
-    from tablekin.learning.boosting import fit_light
+    from tablekin.learning.light.predictor import fit_light
 
     *known, new = tables
     fitted, again = (fit_light({Method.PEARSON: known}) for _ in range(2))
@@ -58,8 +60,19 @@ def test_a_fit_is_repeatable_learns_the_rule_and_survives_saving(tables, train_e
     assert found[new.labels].min() > found[~new.labels].max()
 
 
+def test_a_logistic_fit_is_scikit_learns():
+    random = np.random.default_rng(0)
+    inputs, share = random.normal(size=(300, 3)), random.random(300)
+    labels = inputs @ [2, -1, 0] + 1 > random.logistic(size=300)
+    expected = LogisticRegression(fit_intercept=False, tol=1e-8).fit(inputs, labels, share)
+    assert fit_logistic(inputs, labels, share=share) == pytest.approx(expected.coef_[0], abs=1e-3)
+    plain = LogisticRegression(C=1e9, tol=1e-8).fit(inputs[:, :1], labels)
+    assert fit_line(inputs[:, 0], labels, prior=0) == pytest.approx([*plain.coef_[0], *plain.intercept_], abs=1e-3)
+    assert fit_line(inputs[:, 0], ~labels)[0] == pytest.approx(LEAST_SLOPE)
+
+
 def test_the_rebuilding_script_learns_from_wide_tables_too(folder, write, examples, train_extra):
-    script = runpy.run_path(examples.parent / "tools" / "build_predictor.py")
+    script = runpy.run_path(str(examples.parent / "tools" / "build_predictor.py"))
     write("wide.csv", {f"c{n}": column for n, column in enumerate(np.random.default_rng(0).normal(size=(20, 30)))})
     write("MANIFEST.csv", {"file": ["wide.csv"], "family": ["one"]})
     made = script["examples"](script["measured"](folder, 10), script["measured"](folder, script["WIDEST"]))

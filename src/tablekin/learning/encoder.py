@@ -11,6 +11,7 @@ from tablekin.errors import UsageError
 from tablekin.index.ragged import Array
 from tablekin.learning.backend import torch, transformers
 from tablekin.learning.cards import read_card, write_card
+from tablekin.reading.stopping import checkpoint
 
 MAX_TOKENS, PREDICTED_AT_ONCE = 96, 64
 TextPair = tuple[str, str]
@@ -46,6 +47,7 @@ class Encoder:
         write_card(folder, task, **details)
 
     def logits(self, pairs: Sequence[TextPair]) -> Any:
+        checkpoint()
         lefts, rights = (list(side) for side in zip(*pairs, strict=True))
         batch = self.tokenizer(lefts, rights, padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
         with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.bfloat16):

@@ -72,7 +72,7 @@ def fit(
         for part in parts_of(pairs, methods, recipe, unit=unit, threshold=threshold, seed=seed)
     )
     if recipe is None:
-        from tablekin.learning.boosting import fit_light
+        from tablekin.learning.light.predictor import fit_light
 
         return fit_light(training, unit=unit, seed=seed)
     from tablekin.learning.transformer import fit_transformer

@@ -7,10 +7,9 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
 
 from tablekin.correlation.pairs import Flags, Floats, Pairs
+from tablekin.correlation.prediction.light import chance
 from tablekin.correlation.prediction.schemas import Schema
 from tablekin.correlation.rows import Method
 from tablekin.errors import UsageError
@@ -18,6 +17,7 @@ from tablekin.language import splitting
 from tablekin.learning import finetuning
 from tablekin.learning.encoder import Encoder, TextPair
 from tablekin.learning.examples import Example
+from tablekin.learning.logistic import fit_line
 from tablekin.learning.metrics import average_precision, best_cutoff
 from tablekin.learning.predictors import TASK
 from tablekin.learning.recipe import Recipe
@@ -56,13 +56,7 @@ def _calibration(truth: Flags, odds: Floats) -> tuple[float, float]:
     """Platt's slope and shift. His softened targets keep them finite when the classes separate."""
     positives, negatives = truth.sum(), (~truth).sum()
     target = np.where(truth, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-
-    def loss(line: Floats) -> float:
-        scaled = line[0] * odds + line[1]
-        return -float(np.mean(target * log_expit(scaled) + (1 - target) * log_expit(-scaled)))
-
-    # A slope above zero keeps the network's order.
-    slope, shift = minimize(loss, np.array([1.0, 0.0]), bounds=[(0.01, None), (None, None)]).x
+    slope, shift = fit_line(odds, target, prior=0)
     return float(slope), float(shift)
 
 
@@ -97,7 +91,7 @@ class TransformerPredictor:
             return np.zeros(0)
         texts = _Wording(self.types, len(self.calibrations) > 1).texts(schema, pairs, method)
         slope, shift = self.calibrations[method]
-        return np.asarray(expit(slope * _log_odds(self.encoder, texts) + shift))
+        return chance(slope * _log_odds(self.encoder, texts) + shift)
 
 
 def fit_transformer(
@@ -123,5 +117,5 @@ def fit_transformer(
     for method, (texts, truth) in held.items():
         odds = _log_odds(encoder, texts)
         slope, shift = calibrations[method] = _calibration(truth, odds)
-        cutoffs[method] = best_cutoff(truth, expit(slope * odds + shift))
+        cutoffs[method] = best_cutoff(truth, chance(slope * odds + shift))
     return TransformerPredictor(encoder, types, calibrations, cutoffs)

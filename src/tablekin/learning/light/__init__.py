@@ -1,1 +1,1 @@
-"""Fit the parts of the light predictor."""
+"""Fit the light predictor, part by part."""

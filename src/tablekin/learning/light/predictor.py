@@ -1,15 +1,14 @@
-"""Fit the light predictor."""
+"""Fit the whole light predictor: its networks and trees, then its memory, then its calibration."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from tablekin.correlation.pairs import Flags, Floats
 from tablekin.correlation.prediction.features import Encoded
 from tablekin.correlation.prediction.forest import Forest
-from tablekin.correlation.prediction.light import Calibration, LightPredictor, Model, chance, type_features
+from tablekin.correlation.prediction.light import Calibration, LightPredictor, Model, type_features
 from tablekin.correlation.prediction.memory import FREEDOM, HEADER, Memory
 from tablekin.correlation.prediction.names import Numbers
 from tablekin.correlation.prediction.network import Networks
@@ -19,6 +18,7 @@ from tablekin.learning.examples import Example
 from tablekin.learning.light.design import Design, design_of
 from tablekin.learning.light.networks import fit_networks
 from tablekin.learning.light.trees import fit_forest
+from tablekin.learning.logistic import fit_line, fit_logistic
 from tablekin.learning.metrics import best_cutoff
 from tablekin.learning.splits import Unit
 
@@ -27,22 +27,11 @@ HELD_FAMILIES, HELD_PAIRS = 0.25, 0.1
 SMALLEST_SHIFT = 0.05
 
 
-def _logistic(inputs: Any, labels: Flags, offset: Any = 0, share: Any = 1) -> Floats:
-    """Logistic regression on top of `offset`, with a standard normal prior on each weight."""
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        logits = offset + inputs @ weights
-        misfit = np.sum(share * (np.logaddexp(0, logits) - logits * labels)) + weights @ weights / 2
-        return misfit, inputs.T @ (share * (chance(logits) - labels)) + weights
-
-    return optimize.minimize(loss, np.zeros(inputs.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
-
-
 def _fit_memory(design: Design, logits: Floats) -> Memory:
     keys, first, places = np.unique(design.keys.ravel(), return_index=True, return_inverse=True)
     freedom = np.tile(FREEDOM, len(logits))
     inputs = sparse.csr_array((freedom, places, np.arange(0, len(places) + 1, len(FREEDOM))))
-    shifts = _logistic(inputs, design.labels, logits, design.share) * freedom[first]
+    shifts = fit_logistic(inputs, design.labels, logits, design.share) * freedom[first]
     # A header stays however little it shifts, since it says which calibration holds.
     kept = (np.abs(shifts) >= SMALLEST_SHIFT) | (first % len(FREEDOM) == HEADER)
     return Memory(keys[kept], shifts[kept].astype(np.float32))
@@ -64,12 +53,7 @@ def _calibrate(design: Design, unit: Unit, seed: int) -> Calibration:
     *_, memory, logits = _fit_parts(design, ~held, 1, seed)
     recalled, labels, share = memory.recall(design.keys[held]), design.labels[held], design.share[held]
     logits, known = logits[held] + recalled.sum(axis=1), recalled[:, HEADER] != 0
-    lines = np.array([[1.0, 0], [1, 0]])
-    for line, rows in zip(lines, (~known, known), strict=True):
-        # The prior keeps the line near the diagonal where few pairs speak for another.
-        line += _logistic(
-            np.column_stack([logits, np.ones_like(logits)])[rows], labels[rows], logits[rows], share[rows]
-        )
+    lines = np.array([fit_line(logits[rows], labels[rows], share[rows]) for rows in (~known, known)])
     like_test = known if unit is Unit.PAIR else ~known
     chances = Calibration(lines, np.array(0.5)).chances(logits, known)[like_test]
     # Calibrated chances stand in for the labels: F1 is flat near its top, so a few labels would move it far.
@@ -81,7 +65,7 @@ def _fit_amounts(schemas: Iterable[Schema]) -> Numbers:
     for schema in schemas:
         features.append(type_features(Encoded(schema)))
         amounts += [given is not ColumnType.TEXT for given in schema.types or [None] * len(schema.names)]
-    return _logistic(np.vstack(features).astype(float), np.array(amounts)).astype(np.float32)
+    return fit_logistic(np.vstack(features).astype(float), np.array(amounts)).astype(np.float32)
 
 
 def fit_light(
