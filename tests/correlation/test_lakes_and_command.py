@@ -3,12 +3,16 @@ import io
 import json
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import numpy as np
 import polars as pl
 import pytest
+from threadpoolctl import threadpool_limits
 
 import tablekin as tk
+from tablekin.correlation import lakes, threads
+from tablekin.index import runner
 from tablekin.reading.table import RawTable
 
 
@@ -45,6 +49,30 @@ def test_many_small_tables_do_not_add_up_to_false_findings(folder, write):
     paths = [write(f"{at}.csv", {"a": random.normal(size=12), "b": random.normal(size=12)}) for at in range(80)]
     assert any(tk.correlate(path) for path in paths)
     assert not tk.correlate(folder)
+
+
+def test_the_order_of_the_work_does_not_show(lake, monkeypatch):
+    expected = tk.correlate(lake, threshold=0)
+    monkeypatch.setattr(lakes, "TASK_SOURCES", 1)
+    monkeypatch.setattr(lakes, "TASK_BYTES", 1)
+    monkeypatch.setattr(lakes, "LARGE_BYTES", 200)
+    monkeypatch.setattr(runner, "cores", lambda: 2)
+    found = tk.correlate(lake, threshold=0)
+    assert (found, found.tables, found.notes) == (expected, ("2025/b.csv", "a.csv", "c.csv"), expected.notes)
+
+
+def test_calls_that_overlap_give_blas_its_threads_back():
+    def counts():
+        return {pool["num_threads"] for pool in threads._native_pools().select(user_api="blas").info()}
+
+    with threadpool_limits(2, "blas"), ExitStack() as first, ExitStack() as second:
+        before = counts()
+        first.enter_context(threads.one_blas_thread)
+        second.enter_context(threads.one_blas_thread)
+        first.close()
+        assert counts() <= {1}
+        second.close()
+        assert counts() == before
 
 
 def test_a_folder_without_tables(folder):

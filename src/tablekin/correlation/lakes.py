@@ -11,6 +11,7 @@ from tablekin.correlation.opening import open_columns
 from tablekin.correlation.planning import position_of
 from tablekin.correlation.rows import Method
 from tablekin.correlation.threads import one_blas_thread
+from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError, UsageError
 from tablekin.index.runner import Runner, in_tasks, processes_for, run_locally
 from tablekin.reading.sources import Source, tables_of
@@ -55,26 +56,31 @@ def _of_sources(method: Method, threshold: float, column: str | None, sources: S
                 raise raw
             found.seen |= dict.fromkeys(raw.head.columns)
             if column is None or column in raw.head.columns:
-                with one_blas_thread():
+                with one_blas_thread:
                     found.tables.append(of_table(raw, method, threshold, column))
             else:
                 found.lacking += 1
         except (ReadError, UsageError) as error:
-            found.notes.append(f"Skipped {name}: {str(error).rstrip('.')}.")
+            found.notes.append(skipped(name, error))
     return found
+
+
+def _size(task: Sequence[Source]) -> int:
+    return sum(source.size for source in task)
 
 
 def _run_here(
     function: Callable[[Sequence[Source]], Result], tasks: Sequence[Sequence[Source]]
 ) -> Generator[Result, None, None]:
-    """Small tables go to worker processes if there are enough of them. Threads would only wait for each other."""
-    small = [task for task in tasks if task[0].size < LARGE_BYTES]
+    """For tasks that come the largest first. Small ones go to worker processes, if there are enough of them.
+
+    Threads would only wait for each other.
+    """
+    small = [task for task in tasks if _size(task) < LARGE_BYTES]
     # A table of ten tasks' size counts as ten, but the largest cannot be shared out, and so does not count.
-    sizes = sorted(max(task[0].size // TASK_BYTES, 1) for task in small)
-    processes = min(processes_for(sum(sizes[:-1])), len(small))
-    with closing(run_locally(function, small, processes)) as results:
-        for task in tasks:
-            yield next(results) if processes and task[0].size < LARGE_BYTES else function(task)
+    processes = min(processes_for(sum(max(_size(task) // TASK_BYTES, 1) for task in small[1:])), len(small))
+    yield from map(function, tasks[: len(tasks) - len(small)])
+    yield from run_locally(function, small, processes) if processes else map(function, small)
 
 
 def of_lake(
@@ -85,12 +91,17 @@ def of_lake(
     runner: Runner,
     progress: Callable[[int, int], None],
 ) -> LakeFindings:
-    found, tasks, done = LakeFindings(), list(in_tasks(sources, TASK_BYTES, TASK_SOURCES)), 0
+    tasks, parts, done = list(in_tasks(sources, TASK_BYTES, TASK_SOURCES)), {}, 0
+    # With the smallest last, no worker is left to finish a long task alone.
+    order = sorted(range(len(tasks)), key=lambda at: -_size(tasks[at]))
     run = _run_here if runner is run_locally else runner
     progress(done, len(sources))
-    with closing(run(partial(_of_sources, method, threshold, column), tasks)) as parts:
-        for task, part in zip(tasks, parts, strict=True):
-            found.add(part)
-            done += len(task)
+    with closing(run(partial(_of_sources, method, threshold, column), [tasks[at] for at in order])) as results:
+        for at, part in zip(order, results, strict=True):
+            parts[at] = part
+            done += len(tasks[at])
             progress(done, len(sources))
+    found = LakeFindings()
+    for at in range(len(tasks)):
+        found.add(parts[at])
     return found

@@ -1,9 +1,10 @@
 """Spread work on arrays over the cores."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import ExitStack
 from contextvars import copy_context
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 from tablekin.reading.stopping import checkpoint
@@ -24,10 +25,27 @@ def _native_pools() -> Any:
     return ThreadpoolController()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """BLAS's own threads spin between products, which doubles the CPU time, and their number changes last digits."""
-    limit: AbstractContextManager[object] = _native_pools().limit(limits=1, user_api="blas")
-    return limit
+class _BlasLimit:
+    """The limit holds for the whole process, so of calls that overlap, the first sets it and the last lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._holders, self._limit = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(_native_pools().limit(limits=1, user_api="blas"))
+            self._holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._limit.close()
+
+
+# BLAS's own threads spin between products, which doubles the CPU time, and their number changes last digits.
+one_blas_thread = _BlasLimit()
 
 
 def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], cells_a_step: int) -> Iterator[Result]:
@@ -42,5 +60,5 @@ def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], cells_
     from tablekin.index.runner import cores, in_order
 
     workers = min(cores(), MOST_THREADS)
-    with one_blas_thread(), ThreadPoolExecutor(workers) as pool:
+    with one_blas_thread, ThreadPoolExecutor(workers) as pool:
         yield from in_order(lambda task: pool.submit(copy_context().run, function, task), tasks, workers)
