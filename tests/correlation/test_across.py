@@ -164,6 +164,13 @@ def test_the_sketches_choose_which_tables_to_read(folder, write, rng, monkeypatc
     assert (row.other_table, len(opened)) == ("17.csv", 1)
 
 
+def test_every_table_left_unread_is_counted(folder, write, rng, x, monkeypatch):
+    monkeypatch.setattr(search, "LOOKS_A_READ", 2)
+    for table in range(6):
+        write(f"{table}.csv", {"town": towns(80), "pay": x + rng.normal(size=80) / 2})
+    assert "5 tables left unread" in found(folder, max_tables=1).notes[1]
+
+
 @pytest.mark.parametrize("in_pieces", [False, True])
 def test_a_sketch_is_a_sample_of_the_join(folder, write, rng, monkeypatch, in_pieces):
     x = rng.normal(size=3000)

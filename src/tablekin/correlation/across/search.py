@@ -121,7 +121,7 @@ def search(holdings: Holdings, judge: Judge, question: Question, k: int, thresho
     order, bounds = _by_table(estimates)
     outcome, selection = Outcome(tests=len(order), joinable=len(bounds) - 1), Selection(k, threshold)
     hopes = estimates.hopes[order[bounds[:-1]]]
-    best = np.argsort(-hopes, kind="stable")[: most_read * LOOKS_A_READ]
+    best, unseen = np.split(np.argsort(-hopes, kind="stable"), [most_read * LOOKS_A_READ])
     # A table comes up twice: to have its joins judged, and then, by the hope that is left, to be read.
     waiting = list(zip((-hopes[best]).tolist(), best.tolist(), strict=True))
     heapify(waiting)
@@ -157,5 +157,5 @@ def search(holdings: Holdings, judge: Judge, question: Question, k: int, thresho
             bar = _bar(selection.findings(outcome.tests), question, k, threshold)
     outcome.findings = selection.findings(outcome.tests)
     bar = max(_bar(outcome.findings, question, k, threshold), 0)
-    outcome.unread = sum(-hope >= bar for hope, _ in waiting)
+    outcome.unread = sum(-hope >= bar for hope, _ in waiting) + int(np.count_nonzero(hopes[unseen] >= bar))
     return outcome
