@@ -5,6 +5,9 @@ import json
 import math
 import signal
 import threading
+from contextvars import copy_context
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -13,8 +16,13 @@ from polars.testing import assert_frame_equal
 
 import tablekin as tk
 from tablekin.correlation.budget import schedule, stores, tables
+from tablekin.correlation.pairs import Pairs
+from tablekin.correlation.prediction import light, timely
+from tablekin.correlation.prediction.schemas import Schema
+from tablekin.correlation.rows import Method
 from tablekin.reading import samplers, sampling
 from tablekin.reading.excerpts import TextSampler
+from tablekin.reading.stopping import Stopped, stop_signal
 from tablekin.reading.table import NO_OPTIONS
 
 AMPLE, ROWS = 3600, 60_000
@@ -246,6 +254,34 @@ def test_ctrl_c_returns_what_is_known(frame, monkeypatch):
     returned.set()
     assert found.notes[1].startswith("Interrupted. Pairs: 0 exact")
     assert "estimated, 0.99" in repr(found)
+
+
+def test_a_predictor_is_called_off_with_the_work():
+    stop, schema = threading.Event(), Schema("", ("a", "b"))
+    context = copy_context()
+    context.run(stop_signal.set, stop)
+    ask = partial(context.run, light.shipped().probabilities, schema, Pairs(*np.triu_indices(2, 1)), Method.PEARSON)
+    assert len(ask()) == 1
+    stop.set()
+    with pytest.raises(Stopped):
+        ask()
+
+
+@pytest.mark.parametrize(("seconds", "asked"), [(1, 1 + timely.FIRST_PAIRS), (50, 501), (AMPLE, 4950)])
+def test_a_slow_predictor_keeps_to_its_time_and_starts_with_neighbours(monkeypatch, seconds, asked):
+    answered, pairs = [], Pairs(*np.triu_indices(100, 1))
+
+    def probabilities(schema, some, method):
+        answered.extend(some.listed())
+        return 1 / (some.right - some.left)
+
+    monkeypatch.setattr(timely, "time", SimpleNamespace(monotonic=lambda: len(answered) / 10))
+    predictor = SimpleNamespace(probabilities=probabilities)
+    chances = timely.chances_within(predictor, None, pairs, Method.PEARSON, seconds)
+    reached, gaps = chances > 0, pairs.right - pairs.left
+    assert len(answered) == reached.sum() == pytest.approx(asked, abs=1)
+    assert (chances[reached] == 1 / gaps[reached]).all()
+    assert gaps[reached].max() <= gaps[~reached].min(initial=99)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from tablekin.correlation.advice.session import OutOfTimeError, RefusedError
 from tablekin.correlation.pairs import Floats, Pairs
 from tablekin.correlation.prediction.schemas import Predictor
 from tablekin.correlation.prediction.sources import schema_of
+from tablekin.correlation.prediction.timely import SHARE_FOR_NAMES, chances_within
 from tablekin.correlation.rows import Method
 from tablekin.reading.declared import declared_table
 
@@ -22,7 +23,6 @@ FEWEST_ROWS = 1000
 FIRST_ROWS, FULL_ROWS = 3_000, 30_000
 # A table with more columns gets fewer rows.
 USUAL_WIDTH = 100
-SHARE_FOR_NAMES, FIRST_NAMED_PAIRS = 0.15, 64
 TINY = f"under {FEWEST_ROWS:,} rows"
 TOO_NARROW = "fewer than two columns that could have statistics"
 
@@ -74,18 +74,11 @@ def cases_of(catalogue: Catalogue) -> list[Case]:
     return cases
 
 
-def _chances(case: Case, predictor: Predictor, deadline: float) -> Floats:
-    """A model may be slow, so it gets growing batches. The pairs that it has no time for come last."""
+def _chances(case: Case, predictor: Predictor, seconds: float) -> Floats:
+    """In the likelier direction of each pair."""
     schema = schema_of(declared_table(case.table.name, [(column.name, column.type) for column in case.columns]))
-    pairs = case.pairs()
-    chances, done = np.zeros(len(pairs)), 0
-    while done < len(pairs) and time.monotonic() < deadline:
-        batch = np.arange(done, min(2 * done + FIRST_NAMED_PAIRS, len(pairs)))
-        left, right = pairs.left[batch], pairs.right[batch]
-        both_ways = Pairs(np.concatenate([left, right]), np.concatenate([right, left]))
-        chances[batch] = predictor.probabilities(schema, both_ways, Method.THEIL).reshape(2, -1).max(axis=0)
-        done += len(batch)
-    return chances
+    chances = chances_within(predictor, schema, case.pairs().both_ways(), Method.THEIL, seconds)
+    return np.asarray(chances.reshape(2, -1).max(axis=0))
 
 
 def _look(connection: Any, case: Case, rows: int, target: int, deadline: float) -> None:
@@ -130,8 +123,8 @@ def survey(connection: Any, cases: list[Case], predictor: Predictor, target: int
 
     names_until = after(SHARE_FOR_NAMES)
     for case in _waiting(cases):
-        if time.monotonic() < names_until:
-            case.chances = _chances(case, predictor, names_until)
+        if (seconds := names_until - time.monotonic()) > 0:
+            case.chances = _chances(case, predictor, seconds)
     first = _waiting(cases)
     for case in first:
         # One slow table must leave time for the others.

@@ -18,7 +18,7 @@ class Rates(NamedTuple):
 
 
 _EXACT = {
-    Method.PEARSON: Rates(1e-6, 0.15e-9, 4e-9),
+    Method.PEARSON: Rates(0.2e-6, 0.15e-9, 4e-9),
     Method.SPEARMAN: Rates(15e-6, 3e-9, 35e-9),
     Method.THEIL: Rates(40e-6, 4e-9, 35e-9),
     Method.ETA: Rates(60e-6, 5e-9, 35e-9),

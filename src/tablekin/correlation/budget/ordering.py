@@ -1,5 +1,6 @@
 """The chance that a pair is a finding: first by the names, then in the light of the results so far."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -8,6 +9,7 @@ from tablekin.correlation.budget.ledger import Ledger
 from tablekin.correlation.pairs import Flags, Floats, Pairs
 from tablekin.correlation.planning import plan
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS, Predictor, Schema
+from tablekin.correlation.prediction.timely import chances_within
 from tablekin.correlation.rows import Method
 from tablekin.reading.table import Kind
 
@@ -20,9 +22,9 @@ LEAST_CHANCE, USUAL_CHANCE = 1e-4, 0.1
 MOST_LINKED, MOST_GLANCED = 600, 30
 
 
-def by_names(predictor: Predictor, schema: Schema, pairs: Pairs, method: Method) -> Floats:
+def by_names(predictor: Predictor, schema: Schema, pairs: Pairs, method: Method, seconds: float = math.inf) -> Floats:
     predicted = method if method in PREDICTED_METHODS else Method.THEIL
-    return np.clip(predictor.probabilities(schema, pairs, predicted), LEAST_CHANCE, 1 - LEAST_CHANCE)
+    return np.clip(chances_within(predictor, schema, pairs, predicted, seconds), LEAST_CHANCE, 1 - LEAST_CHANCE)
 
 
 def at_a_glance(predictor: Callable[[], Predictor] | None, table: str, names: list[str], method: Method) -> Floats:

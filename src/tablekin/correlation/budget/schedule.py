@@ -17,6 +17,7 @@ from tablekin.correlation.budget.tables import Job, TableWork
 from tablekin.correlation.findings import Findings
 from tablekin.correlation.opening import open_table
 from tablekin.correlation.rows import Status
+from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError, UsageError
 from tablekin.reading.glimpses import likely_names
 from tablekin.reading.samplers import sampler_of, size_of
@@ -45,8 +46,8 @@ class Schedule:
     def __init__(self, job: Job) -> None:
         self._job, self._turns = job, itertools.count()
         self._queue: list[tuple[float, int, TableWork | Source]] = []
-        self._works: list[tuple[int, str, TableWork]] = []
-        self._places: dict[int, int] = {}
+        self._works: list[tuple[int, TableWork]] = []
+        self._places: dict[str, int] = {}
         self._unopened = 0
         self.is_lake = False
         self.skipped: list[tuple[int, str]] = []
@@ -63,7 +64,7 @@ class Schedule:
 
     def run_on_lake(self, sources: list[Source]) -> None:
         self.is_lake, self._unopened = True, len(sources)
-        self._places = {id(source): place for place, source in enumerate(sources)}
+        self._places = {source.name: place for place, source in enumerate(sources)}
         job, allowed = self._job, GLANCE_SHARE * self._job.clock.left() + self._job.clock.spent()
         sizes = [min(size_of(source), FIRST_SAMPLE_BYTES) for source in sources]
         is_short = job.counts_pairs or job.clock.left() < 4 * sum(map(_opening_seconds, sizes))
@@ -109,7 +110,8 @@ class Schedule:
             store.close()
             raise
         self.names_seen |= dict.fromkeys(store.names)
-        self._works.append((place, store.name, work))
+        self._places[store.name] = place
+        self._works.append((place, work))
         share = QUICK_SHARE_IN_A_LAKE if self.is_lake else QUICK_SHARE
         if not (self.is_lake and self._job.counts_pairs):
             work.finish_if_quick(min(QUICK_SECONDS, share * self._job.clock.left()))
@@ -123,11 +125,14 @@ class Schedule:
         except (ReadError, UsageError) as error:
             if not self.is_lake:
                 raise
-            self.skipped.append((place, f"Skipped {name}: {str(error).rstrip('.')}."))
-            self._works = [each for each in self._works if each[1] != name]
+            self.skipped.append((place, skipped(name, error)))
+            failed = [work for _, work in self._works if work.name == name]
+            self._works = [(at, work) for at, work in self._works if work.name != name]
+            for work in failed:
+                work.close()
 
     def _open(self, source: Source) -> None:
-        place, store = self._places[id(source)], self._store(source)
+        place, store = self._places[source.name], self._store(source)
         tables: Iterator[tuple[str, Store | RawTable | ReadError]]
         tables = iter([(source.name, store)]) if store else tables_of(source)
         for name, table in tables:
@@ -150,17 +155,17 @@ class Schedule:
                     if self._job.pairs_left:
                         self._open(task)
                     continue
-                with self._skipping(task.name, 0):
+                with self._skipping(task.name, self._places[task.name]):
                     task.step(-self._queue[0][0] if self._queue else 0)
                     self._wait(task, task.promise())
         finally:
-            for _, _, work in self._works:
+            for _, work in self._works:
                 work.close()
 
     def outcome(self) -> tuple[list[Findings], str]:
         """The findings in the lake's order, and why they are not whole, if they are not."""
         unopened = self._unopened if self.is_lake else int(not self._works)
-        known = [work.progress for _, _, work in sorted(self._works, key=lambda each: each[0])]
+        known = [work.progress for _, work in sorted(self._works, key=lambda each: each[0])]
         waiting = sum(bool(progress.ledgers) for progress in known)
         listed = max(MOST_UNCHECKED_LISTED // max(waiting, 1), 1) if self._job.threshold else None
         counts: Counter[Status] = Counter()

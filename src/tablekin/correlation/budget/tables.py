@@ -21,6 +21,7 @@ from tablekin.correlation.findings import Findings, floor_of, judge
 from tablekin.correlation.pairs import Flags, Floats, Whole, distinct
 from tablekin.correlation.planning import MEASURES, plan, position_of
 from tablekin.correlation.prediction.schemas import Predictor, Schema, column_type
+from tablekin.correlation.prediction.timely import SHARE_FOR_NAMES
 from tablekin.correlation.rows import Method
 from tablekin.reading.table import Kind
 
@@ -118,8 +119,9 @@ class TableWork:
     def _order(self) -> None:
         columns = self._store.latest
         schema = Schema(self._store.name, tuple(columns.names), tuple(map(column_type, columns.dtypes)))
+        predictor, seconds = self._job.predictor(), SHARE_FOR_NAMES * self._job.clock.left() / len(self._ledgers)
         for ledger in self._ledgers:
-            ledger.prior = ordering.by_names(self._job.predictor(), schema, ledger.pairs, ledger.method)
+            ledger.prior = ordering.by_names(predictor, schema, ledger.pairs, ledger.method, seconds)
             ledger.prior[self._futile(ledger)] = ordering.LEAST_CHANCE
             ledger.chance = ordering.updated(ledger, len(columns.names))
         self._is_ordered = True

@@ -18,6 +18,7 @@ from tablekin.correlation.prediction.network import Networks
 from tablekin.correlation.prediction.schemas import Schema
 from tablekin.correlation.rows import Method
 from tablekin.errors import StoreError, UsageError
+from tablekin.reading.stopping import checkpoint
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "data" / "light.npz"
@@ -67,6 +68,7 @@ class Model:
     def _answers(self, columns: Encoded, pairs: Pairs) -> Iterator[Floats]:
         for_networks, for_forest = self.networks.prepare(columns), self.forest.prepare(columns)
         for start in range(0, len(pairs), PAIRS_AT_ONCE):
+            checkpoint()
             some = Pairs(pairs.left[start : start + PAIRS_AT_ONCE], pairs.right[start : start + PAIRS_AT_ONCE])
             compared, recalled = columns.compare(some), self.memory.recall(keys_of(columns, some))
             logits = self.networks.logits(for_networks, some, compared)
