@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pandas
 import polars as pl
@@ -91,17 +93,26 @@ def test_match_gives_k_candidates_for_each_left_column(examples, report):
     ]
 
 
+def test_every_twin_of_a_very_wide_table_is_paired(folder, write):
+    for name, rows in (("north.csv", range(5)), ("south.csv", range(5, 12))):
+        write(name, {f"sensor {n}": [n + row / 8 for row in rows] for n in range(400)})
+    (hit,) = tk.Lake(folder).search("north.csv")
+    assert fillers(hit) == {f"sensor {n}": f"sensor {n}" for n in range(400)}
+
+
+@pytest.mark.parametrize(("floor", "at_once"), [(0, 10**6), (0.5, 12)])
 @given(st.integers(0, 10**6), st.integers(1, 6), st.lists(st.integers(1, 6), min_size=1, max_size=4))
-def test_pairing_all_tables_at_once_is_the_greedy_pairing_of_each(seed, rows, widths):
+def test_pairing_all_tables_at_once_is_the_greedy_pairing_of_each(floor, at_once, seed, rows, widths):
     similarity, bounds = np.random.default_rng(seed).random((rows, sum(widths)), np.float32), bounds_of(widths)
-    expected = np.zeros((rows, len(widths)), np.float32)
+    expected = np.full((rows, len(widths)), floor, np.float32)
     for table in range(len(widths)):
         block = similarity[:, bounds[table] : bounds[table + 1]].copy()
-        while block.any():
+        while block.max() > floor:
             row, column = np.unravel_index(block.argmax(), block.shape)
             expected[row, table] = block[row, column]
             block[row], block[:, column] = 0, 0
-    np.testing.assert_array_equal(best_partners(similarity, bounds), expected)
+    with patch("tablekin.discovery.alignment.PAIRS_AT_ONCE", at_once):
+        np.testing.assert_array_equal(best_partners(similarity, bounds, floor), expected)
 
 
 term_sets = st.lists(st.sets(st.sampled_from("abcdefgh")), min_size=1, max_size=5)

@@ -1,7 +1,9 @@
 """Pair the columns of two tables one to one, the most similar first."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +28,10 @@ SIMILARITY_SHARE = 0.6
 # `Employability Rank` has a better claim than `Ranking` to the `Rank` of a table about employability.
 IMPLIED_SIMILARITY = 0.95
 TRIED_PARTNERS, TRIED_SIMILARITY, TRIED_CONTAINMENT = 3, 0.35, 0.25
+# Very wide tables have thousands of pairs that look alike. A right column is tried with this many left ones, and the
+# less similar pairs are given up after this many in a row have proved unrelated.
+TRIED_SUITORS, PATIENCE = 8, 150
+PAIRS_AT_ONCE = 1_000_000
 RESEMBLING_SIMILARITY = 0.33
 
 
@@ -37,29 +43,37 @@ class Aligned:
     inference: Inference
 
 
-def best_partners(similarity: Array, bounds: Array) -> Array:
-    """For each row and each table (a run of columns), the similarity with its partner in a greedy pairing.
-
-    All tables are paired at once: in each round, rows and columns that are each other's best choice pair off.
+def _pair_off(similarity: Array, bounds: Array, floor: float) -> Array:
+    """In each round, each free column bids for the best row that it can win from that row's partner, which is then
+    free again. This is the suitor algorithm, which ends as a greedy pairing does but serves many tables at once.
     """
     rows, tables = similarity.shape[0], len(bounds) - 1
-    owners = np.repeat(np.arange(tables), np.diff(bounds))
-    partners = np.zeros((rows, tables), np.float32)
-    remaining, columns = similarity.copy(), np.arange(similarity.shape[1])
-    while len(columns):
-        starts = np.flatnonzero(np.diff(owners, prepend=-1))
-        row_best = np.maximum.reduceat(remaining, starts, axis=1)
-        choices, best = remaining.argmax(0), remaining.max(0)
-        mutual = np.flatnonzero(
-            (best > 0) & (best == row_best[choices, starts.searchsorted(np.arange(len(best)), "right") - 1])
-        )
-        mutual = mutual[np.unique(choices[mutual] * tables + owners[mutual], return_index=True)[1]]
-        partners[choices[mutual], owners[mutual]] = best[mutual]
-        best[mutual] = 0
-        columns = np.flatnonzero(best)
-        owners = owners[columns]
-        remaining = remaining[:, columns] * (partners == 0)[:, owners]
-    return partners
+    owners, by_column = np.repeat(np.arange(tables), np.diff(bounds)), np.ascontiguousarray(similarity.T)
+    partners, holders = np.full((tables, rows), floor, np.float32), np.full((tables, rows), -1)
+    free = np.arange(len(owners))
+    while len(free):
+        winnable = by_column[free]
+        winnable *= winnable > partners[owners[free]]
+        choices = winnable.argmax(1)
+        bids = winnable[np.arange(len(free)), choices]
+        order = np.argsort(-bids, kind="stable")[: np.count_nonzero(bids)]
+        free, choices, bids = free[order], choices[order], bids[order]
+        winners = np.unique(owners[free] * rows + choices, return_index=True)[1]
+        won = owners[free[winners]], choices[winners]
+        partners[won] = bids[winners]
+        free[winners], holders[won] = holders[won], free[winners]
+        free = np.sort(free[free >= 0])
+    return partners.T
+
+
+def best_partners(similarity: Array, bounds: Array, floor: float = 0) -> Array:
+    """For each row and each table (a run of columns), the similarity with its partner in a greedy pairing.
+
+    Only pairs above the `floor` count, and a row without a partner gets that.
+    """
+    groups = np.flatnonzero(np.diff(bounds[:-1] * len(similarity) // PAIRS_AT_ONCE, prepend=-1, append=-1))
+    parts = (bounds[first : end + 1] for first, end in pairwise(groups))
+    return np.hstack([_pair_off(similarity[:, part[0] : part[-1]], part - part[0], floor) for part in parts])
 
 
 def score_pair(similarity: float, inference: Inference) -> float:
@@ -70,41 +84,53 @@ def score_pair(similarity: float, inference: Inference) -> float:
 
 def closest_pair(left: ProfiledTable, right: ProfiledTable, similarity: Array, judge: Judge) -> list[Aligned]:
     """For tables with no related columns: the pair that makes them resemble each other, if any does."""
-    rows, columns = np.nonzero(similarity >= RESEMBLING_SIMILARITY)
-    for position in np.argsort(-similarity[rows, columns], kind="stable").tolist():
-        row, column = int(rows[position]), int(columns[position])
-        if not left.columns[row].is_commonplace and not right.columns[column].is_commonplace:
-            inference = judge.infer(left.columns[row], right.columns[column], compare_tables(left, right))
-            return [Aligned(row, column, score_pair(float(similarity[row, column]), inference), inference)]
-    return []
+    rows, columns = ([not column.is_commonplace for column in side.columns] for side in (left, right))
+    is_telling = np.outer(rows, columns)
+    row, column = divmod(int((similarity * is_telling).argmax()), similarity.shape[1])
+    if not is_telling[row, column] or similarity[row, column] < RESEMBLING_SIMILARITY:
+        return []
+    inference = judge.infer(left.columns[row], right.columns[column], compare_tables(left, right))
+    return [Aligned(row, column, score_pair(float(similarity[row, column]), inference), inference)]
+
+
+def _likely_pairs(similarity: Array) -> tuple[Array, Array]:
+    """The rows and columns of each row's closest partners, the most similar first."""
+    remaining, every, found = similarity.copy(), np.arange(len(similarity)), []
+    for _ in range(TRIED_PARTNERS):
+        choices = remaining.argmax(1)
+        found.append(np.where(remaining[every, choices] >= TRIED_SIMILARITY, choices, -1))
+        remaining[every, choices] = 0
+    choices = np.stack(found, axis=1)
+    rows, columns = np.nonzero(choices >= 0)[0], choices[choices >= 0]
+    order = np.lexsort((np.abs(rows - columns), -similarity[rows, columns]))
+    return rows[order], columns[order]
 
 
 def align(
-    left: ProfiledTable, right: ProfiledTable, similarity: Array, containment: Array, judge: Judge
+    left: ProfiledTable, right: ProfiledTable, similarity: Array, shares_values: Array, judge: Judge
 ) -> list[Aligned]:
     """The related pairs, in the order of the left columns. Twins pair off first, so that few others are tried."""
     context = cache(lambda: compare_tables(left, right))
-    choices = np.argsort(-similarity, axis=1, kind="stable")[:, :TRIED_PARTNERS]
-    rows, ranks = np.nonzero(np.take_along_axis(similarity, choices, axis=1) >= TRIED_SIMILARITY)
-    columns = choices[rows, ranks]
-    order = np.lexsort((np.abs(rows - columns), -similarity[rows, columns]))
-    rows, columns = rows[order], columns[order]
-    options = zip(
-        rows.tolist(),
-        columns.tolist(),
-        similarity[rows, columns].tolist(),
-        containment[rows, columns].tolist(),
-        strict=True,
-    )
+    pairs = _likely_pairs(similarity)
+    options = zip(*(part.tolist() for part in (*pairs, similarity[pairs], shares_values[pairs])), strict=True)
 
     aligned: dict[int, Aligned] = {}
     taken: set[int] = set()
-    waiting = []
-    for row, column, similar, contained in options:
+    suitors: Counter[int] = Counter()
+    waiting, misses = [], 0
+    for row, column, similar, is_shared in options:
+        if misses == PATIENCE:
+            break
+        if row in aligned or column in taken or suitors[column] == TRIED_SUITORS:
+            continue
+        suitors[column] += 1
+        misses += 1
         pair = left.columns[row], right.columns[column]
-        if row in aligned or column in taken or (contained < TRIED_CONTAINMENT and judge.names_rule_out(*pair)):
+        if not is_shared and judge.names_rule_out(*pair):
             continue
         inference = judge.infer(*pair, context())
+        if inference.relation is not Relation.INDEPENDENT:
+            misses = 0
         option = Aligned(row, column, score_pair(similar, inference), inference)
         is_twin = inference.relation is Relation.EQUIVALENT and pair[0].words == pair[1].words
         if is_twin or (similar == 1 and judge.corrected(*pair)):

@@ -7,7 +7,7 @@ import numpy as np
 from tablekin.index.domains import SMALL_LAKE
 from tablekin.index.postings import telling
 from tablekin.index.profiles import Profiles
-from tablekin.index.ragged import Array, ranks_within
+from tablekin.index.ragged import Array, Ragged, bounds_of, spans
 from tablekin.index.snapshot import Snapshot
 
 # The smallest hashes are a uniform sample, so a few of each column find the tables that share many.
@@ -30,6 +30,12 @@ class Rarity:
         return np.asarray(self.weights[self.terms.searchsorted(terms)])
 
 
+def leading(values: Ragged, most: Array | int) -> Ragged:
+    """The first items of each row. Of sorted hashes, they are a uniform sample."""
+    lengths = np.minimum(values.lengths, most)
+    return Ragged(values.items[spans(values.bounds[:-1], lengths)], bounds_of(lengths))
+
+
 def _affordable(spread: Array) -> Array:
     order = np.argsort(spread, kind="stable")
     return np.sort(order[(np.cumsum(spread[order]) <= READ_ENTRIES) | (spread[order] <= SHORT_LIST)])
@@ -37,9 +43,8 @@ def _affordable(spread: Array) -> Array:
 
 def shortlist(snapshot: Snapshot, target: Profiles) -> tuple[Array, Rarity]:
     """A rough score for each table of the lake, which is negative for those no longer in it."""
-    values = telling(target.columns.values)
-    fields = [target.columns.name_words.items, target.columns.words.items]
-    fields.append(values.items[ranks_within(values.owners) < PROBED_VALUES])
+    values = leading(telling(target.columns.values), PROBED_VALUES)
+    fields = [target.columns.name_words.items, target.columns.words.items, values.items]
     terms = np.unique(np.concatenate(fields))
     spread, lake = snapshot.spread(terms), snapshot.live.sum()
     read = _affordable(spread)

@@ -47,9 +47,8 @@ def match(left: ProfiledTable, right: ProfiledTable, k: int, judge: Judge) -> li
             found = judge.infer(column, partner, context)
             if found.relation is EQUIVALENT and (column.words == partner.words != () or found.is_implied):
                 score = CERTAIN + (1 - CERTAIN) * score
-            score = (1 - RELATION_SHARE) * score + RELATION_SHARE * RELATION_SCORES[found.relation] / RELATION_SCORES[
-                EQUIVALENT
-            ]
+            closeness = RELATION_SCORES[found.relation] / RELATION_SCORES[EQUIVALENT]
+            score = (1 - RELATION_SHARE) * score + RELATION_SHARE * closeness
             candidates.append(
                 Match(column.name, partner.name, found.relation, round(score, 4), found.steps, found.confidence)
             )

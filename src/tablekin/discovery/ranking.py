@@ -19,7 +19,7 @@ NEIGHBOURS, NEIGHBOUR_SHARE = 6, 0.5
 
 
 def _coverage(similarity: Array, candidates: Profiles, column_weights: Array) -> Array:
-    partners = best_partners(np.maximum(similarity - CHANCE, 0) / (1 - CHANCE), candidates.bounds)
+    partners = (best_partners(similarity, candidates.bounds, CHANCE) - CHANCE) / (1 - CHANCE)
     surplus = np.maximum(candidates.tables.widths / len(column_weights), 1)
     return np.asarray(column_weights @ partners / column_weights.sum() / surplus**WIDTH_EXPONENT)
 

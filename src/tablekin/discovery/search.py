@@ -1,12 +1,13 @@
 """Find the tables of a lake that can fill a target, and explain each column."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from tablekin.discovery.alignment import Aligned, align, closest_pair
+from tablekin.discovery.alignment import PAIRS_AT_ONCE, TRIED_CONTAINMENT, Aligned, align, closest_pair
 from tablekin.discovery.candidates import Rarity, shortlist
+from tablekin.discovery.copies import mark_copies
 from tablekin.discovery.ranking import score_tables
 from tablekin.discovery.rows import Hit, Match
 from tablekin.discovery.similarity import combine, gather_evidence
@@ -16,14 +17,13 @@ from tablekin.index.ragged import Array
 from tablekin.index.snapshot import Snapshot
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.judge import Judge
-from tablekin.relations.values import overlap
 
 # Beyond the k that are wanted: tables that are scored column by column, and tables that are explained.
 SPARE_CANDIDATES, SPARE_EXPLAINED = 50, 3
 # A large lake has more near misses, so this share of it is scored, up to a limit.
 SPARE_SHARE, MOST_SPARE = 0.025, 400
 # Memory grows with the pairs of columns, so fewer tables are scored where they are very wide.
-COLUMN_PAIRS, PAIRS_AT_ONCE = 5_000_000, 1_000_000
+COLUMN_PAIRS = 5_000_000
 # The part of a score that is earned by columns shown to fill the target's. Resemblance is the rest.
 FILLING_SHARE = 0.15
 # A table that only resembles the target keeps this much of its score.
@@ -31,9 +31,7 @@ FILLS_NOTHING = 0.9
 # A table that resembles the target less than this is noise, unless a strongly similar column fills it, or it has
 # no names by which to show more.
 FAINT_RESEMBLANCE, STRONG_SIMILARITY = 0.2, 0.55
-UNNAMED_TARGET = "the target"
 COMMONPLACE_WEIGHT = 0.3
-NEAR_COPY = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,24 +51,6 @@ def _best(snapshot: Snapshot, scores: Array, k: int, width: int) -> Array:
     best = np.array([table for *_, table in ranked[:count]], np.intp)
     fitting = int((width * np.cumsum(snapshot.widths[best]) <= COLUMN_PAIRS).sum())
     return np.sort(best[: max(fitting, k + SPARE_EXPLAINED)])
-
-
-def is_near_copy(left: ProfiledTable, right: ProfiledTable) -> bool:
-    """Whether nearly all columns of each have a twin of the same name, with nearly the same values."""
-    width = max(len(left.columns), len(right.columns))
-    if not left.rows or min(left.rows, right.rows) < NEAR_COPY * max(left.rows, right.rows):
-        return False
-    twins = {column.name.casefold(): column for column in right.columns}
-    allowed = width * (1 - NEAR_COPY) + 1e-9 - (width - len(left.columns))
-    # Columns with many values are the likeliest to differ, and so to end the comparison early.
-    for column in sorted(left.columns, key=lambda column: -column.distinct):
-        twin = twins.get(column.name.casefold())
-        needed = NEAR_COPY * max(column.distinct, twin.distinct) if twin else 0
-        if twin is None or min(column.distinct, twin.distinct) < needed or overlap(column, twin).shared < needed:
-            allowed -= 1
-        if allowed < 0:
-            return False
-    return True
 
 
 def _is_coincidence(target: ProfiledTable, table: ProfiledTable, aligned: list[Aligned]) -> bool:
@@ -101,23 +81,13 @@ def _hit(
     return Hit(table.name, score, matches, len(filling), len(target.columns), table.rows, None)
 
 
-def _mark_copies(target: ProfiledTable, ranked: list[tuple[Hit, ProfiledTable]]) -> list[Hit]:
-    hits, originals = [], [target]
-    for hit, table in ranked:
-        original = next((other for other in originals if is_near_copy(other, table)), None)
-        if original is None:
-            originals.append(table)
-        hits.append(replace(hit, near_copy_of=original.name or UNNAMED_TARGET) if original else hit)
-    return hits
-
-
 @dataclass(frozen=True, slots=True)
 class Weighed:
     """Some tables, compared with the target column by column."""
 
     candidates: Profiles
     similarity: Array
-    containment: Array
+    shares_values: Array
     scores: Array
 
 
@@ -127,15 +97,15 @@ def _column_weights(target: ProfiledTable) -> Array:
 
 def weigh(target: ProfiledTable, candidates: Profiles, rarity: Rarity, judge: Judge) -> Weighed:
     wanted, width = target.profiles.columns, len(candidates.owners)
-    similarity, containment = np.empty((2, len(target.columns), width), np.float32)
+    similarity, shares_values = (np.empty((len(target.columns), width), dtype) for dtype in (np.float32, bool))
     for start in range(0, width, step := PAIRS_AT_ONCE // len(target.columns) + 1):
         others = candidates.columns.between(start, start + step)
         evidence = gather_evidence(wanted, others, rarity)
         similarity[:, start : start + step] = combine(evidence, wanted, others)
-        containment[:, start : start + step] = evidence.containment
+        shares_values[:, start : start + step] = evidence.containment >= TRIED_CONTAINMENT
     steer(similarity, target, candidates, candidates.tables.names.texts(), judge.corrections)
     scores = score_tables(target.profiles, candidates, similarity, _column_weights(target), rarity).round(4)
-    return Weighed(candidates, similarity, containment, scores)
+    return Weighed(candidates, similarity, shares_values, scores)
 
 
 def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excluded: int | None = None) -> Found:
@@ -171,7 +141,7 @@ def explain_best(
             if not pairs.any():
                 continue
         table = ProfiledTable(candidates.one(row), snapshot.domains)
-        aligned = align(target, table, pairs, weighed.containment[:, columns], judge)
+        aligned = align(target, table, pairs, weighed.shares_values[:, columns], judge)
         if not aligned and not is_faint:
             aligned = closest_pair(target, table, pairs, judge)
         hit = _hit(target, table, aligned, scores[row], weights)
@@ -182,4 +152,4 @@ def explain_best(
         elif aligned and (hit.filled or not is_faint):
             explained.append((hit, table))
     explained.sort(key=lambda found: (-found[0].score, found[0].table))
-    return Found(_mark_copies(target, explained[:k]), coincidences)
+    return Found(mark_copies(target, explained[:k]), coincidences)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tablekin.discovery.candidates import Rarity
+from tablekin.discovery.candidates import Rarity, leading
 from tablekin.index.postings import Postings, telling
 from tablekin.index.profiles import KINDS, Columns
 from tablekin.index.profiling import units
-from tablekin.index.ragged import Array, Ragged, ranks_within
+from tablekin.index.ragged import Array, Ragged
 from tablekin.reading.table import Kind
 
 NAME_WEIGHT, NAME_WORDS_WEIGHT = 0.65, 0.25
@@ -37,7 +37,10 @@ class Evidence:
 
 
 def _cosines(left: Array, right: Array) -> Array:
-    return np.asarray(np.maximum(units(left) @ units(right).T, 0))
+    """Most columns have no words in their values, so blank vectors are skipped."""
+    cosines, rows = np.zeros((len(left), len(right)), np.float32), left.any(1)
+    cosines[rows] = np.maximum(units(left[rows]) @ units(right).T, 0)
+    return cosines
 
 
 def dot_products(
@@ -68,13 +71,8 @@ def term_cosines(left: Ragged, right: Ragged, left_weights: Array, right_weights
 def _containment(target: Columns, others: Columns) -> Array:
     """The share of the smaller column's telling values that the other holds."""
     left, right = telling(target.values), telling(others.values)
-    probed = np.minimum(left.lengths, COMPARED_VALUES)
-    sample = Ragged.grouped(
-        left.items[ranks_within(left.owners) < COMPARED_VALUES],
-        np.repeat(np.arange(len(left)), probed),
-        len(left),
-    )
-    shared = dot_products(sample, right) * (left.lengths / np.maximum(probed, 1)).astype(np.float32)[:, None]
+    sample = leading(left, COMPARED_VALUES)
+    shared = dot_products(sample, right) * (left.lengths / np.maximum(sample.lengths, 1)).astype(np.float32)[:, None]
     return np.asarray(np.minimum(shared / (np.minimum.outer(left.lengths, right.lengths) + 1).astype(np.float32), 1))
 
 
