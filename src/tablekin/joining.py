@@ -62,7 +62,7 @@ def joins(
 
 def keys(holdings: Holdings, judge: Judge, *, threshold: float) -> KeyGraph:
     threshold = require_share("threshold", threshold)
-    found = references(lookup_of(holdings), judge, KeyReader(holdings))
+    found = references(lookup_of(holdings), judge, KeyReader(holdings), threshold - DOUBTFUL)
     doubtful = sum(threshold - DOUBTFUL <= reference.score < threshold for reference in found)
     notes = [f"Left out {counted(doubtful, 'reference')} scoring just under {threshold:g}."] if doubtful else []
     return KeyGraph((reference for reference in found if reference.score >= threshold), notes)

@@ -8,6 +8,9 @@ import polars as pl
 import pytest
 
 import tablekin as tk
+from tablekin.discovery.joins.lookup import lookup_of
+from tablekin.discovery.joins.normal import normal_key
+from tablekin.discovery.joins.reader import KeyReader
 
 CASES = Path(__file__).parent.parent / "reading" / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))["cases"]
@@ -61,6 +64,7 @@ def test_figures_and_recall_match_brute_force(seed, folder, write):
         (range(1, 11), [f"{n}.0" for n in range(1, 11)], "the spelling of numbers"),
         (range(1001, 1011), [f"{n:05}" for n in range(1001, 1011)], "leading zeros"),
         ([f"{n:05}" for n in range(1001, 1011)], range(1001, 1011), "leading zeros"),
+        ([f"{n:05}" for n in range(1001, 1011)], [f"{n:07}" for n in range(1001, 1011)], "leading zeros"),
         ([f"2020-03-{n}" for n in range(13, 23)], [f"{n} March 2020" for n in range(13, 23)], "the spelling of dates"),
         (STATES, STATES, None),
     ],
@@ -71,6 +75,29 @@ def test_says_when_keys_were_respelled(own, other, way, folder, write):
     (join,) = tk.Lake(folder).joins("a/visits.csv", "site_code")
     remarks = [step.partition(", as in")[0] for step in join.steps if "ignoring" in step]
     assert (join.shared, remarks) == (10, [f"10 values matched only by ignoring {way}"] if way else [])
+
+
+def test_keys_are_read_as_the_whole_table_is(folder, write):
+    """Some of these columns can be read alone, and some only by their neighbours or by all their rows."""
+    write("days.csv", {"a": ["03/04/2020", "05/06/2020"], "b": ["12/25/2020", "-"], "c": ["2020-01-02", "NA"]})
+    write("sums.csv", {"a": ["1.250", "2.500"], "b": ["0,5", "1,75"], "c": ["$ 7", "n/a"], "d": ["1.0", "?"]})
+    write("codes.csv", {"a": ["NA", "US", "DE"], "b": ["NA", "X1", "X2"], "c": ["NA", "Rome", " "], "d": "yny"})
+    pl.DataFrame({"^a.*$": [1.0, -0.0, None], "b": ["x", "", None], "c": [True] * 3}).write_parquet(
+        folder / "t.parquet"
+    )
+    holdings = tk.Lake(folder)._current()
+    for name, number in holdings.snapshot.numbers.items():
+        for position, column in enumerate(tk.read(folder / name).frame):
+            (cells,) = KeyReader(holdings).cells([lookup_of(holdings).side(number)[position]])
+            assert cells.normal[cells.places].to_list() == normal_key(column).to_list()
+
+
+def test_a_common_name_brings_the_likeliest_keys(folder, write, monkeypatch):
+    monkeypatch.setattr("tablekin.discovery.joins.shortlist.NAMESAKES", 1)
+    for n in range(70):
+        write(f"log{n}.csv", {"ward_id": [*range(1, 11)] * 2, f"size {'x' * n}": [0.5] * 20})
+    write("zones.csv", {"ward_id": range(1, 11), "area": [0.5] * 10})
+    assert tk.Lake(folder).joins("log0.csv", k=1, verify=False)[0].other_table == "zones.csv"
 
 
 @pytest.fixture

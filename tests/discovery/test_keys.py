@@ -1,10 +1,16 @@
 import json
+import random
+import threading
+from contextvars import copy_context
 
+import numpy as np
 import pytest
 
 import tablekin as tk
 from tablekin.discovery.joins.lookup import lookup_of
 from tablekin.discovery.joins.nominees import KEYS_A_COLUMN, nominate
+from tablekin.discovery.joins.survey import Survey
+from tablekin.reading.stopping import Stopped, stop_signal
 
 IDS, SOME = range(1, 13), [1, 2, 2, 3, 5, 5, 6, 8, 8, 9, 9, 9]
 STATES = ["Ohio", "Utah", "Iowa", "Texas", "Maine", "Idaho", "Nevada", "Oregon", "Kansas", "Alaska"]
@@ -73,6 +79,52 @@ def test_many_tables_of_one_thing_share_one_key_and_few_pairs_are_weighed(folder
     lake = tk.Lake(folder)
     assert lake.keys().to_polars()["key_table"].to_list() == ["states.csv"] * 100
     assert sum(len(keys) for _, keys in nominate(lookup_of(lake._current()), lake._judge())) <= 101 * 2 * KEYS_A_COLUMN
+
+
+@pytest.mark.parametrize("run_size", [1, 10**6])
+def test_sifting_keeps_every_key_that_holds_half_and_drops_most_others(run_size, folder, write, monkeypatch):
+    monkeypatch.setattr("tablekin.discovery.joins.lookup.VALUES_AT_ONCE", run_size)
+    chance, sets = random.Random(0), []
+    for n in range(30):
+        start = chance.randrange(600)
+        sets.append({f"item {v}" for v in chance.sample(range(start, start + 200), chance.choice([2, 9, 40, 190]))})
+        write(f"t{n:02}.csv", {"item": sorted(sets[-1])})
+    lookup = lookup_of(holdings := tk.Lake(folder)._current())
+    held = [sets[int(name[1:3])] for name in holdings.snapshot.names]
+    columns, keys = np.divmod(np.arange(30 * 30), 30)
+    shares = np.array([len(held[a] & held[b]) / len(held[a]) for a, b in zip(columns, keys, strict=True)])
+    kept = Survey(lookup).may_hold(columns, keys)
+    assert kept[shares >= 0.5].all()
+    assert (shares >= 0.5).sum() > 60
+    assert kept[shares == 0].mean() < 0.05
+
+
+def test_sifting_passes_long_keys_and_padded_codes(folder, write):
+    write("items.csv", {"sku": [f"X{n}" for n in range(30_000)]})
+    write("counties.csv", {"county_code": [f"{n:05}" for n in range(1001, 1041)], "area": [0.5] * 40})
+    write("sales.csv", {"sku": [f"X{7 * n}" for n in range(40)] * 2, "county_code": [*range(1001, 1021)] * 4})
+    assert edges(tk.Lake(folder).keys()) == {
+        ("sales.csv", "sku", "items.csv", "sku"),
+        ("sales.csv", "county_code", "counties.csv", "county_code"),
+    }
+
+
+def test_a_single_value_is_worded_as_one(folder, write):
+    write("customers.csv", {"id": IDS, "fee": [0.5] * 12})
+    write("orders.csv", {"customer_id": [3] * 4, "paid": [0.5] * 4})
+    assert "its one value is in the key" in tk.Lake(folder).keys()[0].reason
+
+
+def test_it_can_be_stopped_and_asked_again(folder, write):
+    write("customers.csv", {"id": IDS, "fee": [0.5] * 12})
+    write("orders.csv", {"customer_id": SOME, "paid": [0.5] * 12})
+    lake, signal, context = tk.Lake(folder), threading.Event(), copy_context()
+    lake.index()
+    signal.set()
+    context.run(stop_signal.set, signal)
+    with pytest.raises(Stopped):
+        context.run(lake.keys)
+    assert edges(lake.keys()) == {("orders.csv", "customer_id", "customers.csv", "id")}
 
 
 def test_a_key_of_two_columns(folder, write):

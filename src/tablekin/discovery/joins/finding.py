@@ -12,6 +12,7 @@ from tablekin.discovery.joins.scoring import COINCIDENCE, LOOKALIKE, REPEAT, Lin
 from tablekin.discovery.joins.shortlist import shortlist
 from tablekin.discovery.joins.sides import KeyColumn, Role, Side
 from tablekin.errors import ReadError
+from tablekin.reading.stopping import checkpoint
 from tablekin.relations.algebra import EQUIVALENT, INDEPENDENT, Relation
 from tablekin.relations.context import Context, compare_tables
 from tablekin.relations.judge import Judge
@@ -95,6 +96,7 @@ class Finder:
         for tried, (most, found) in enumerate(ranked((next(iter(table)) for table in tables.values()), promise)):
             if len(done) >= k and (tried >= k + SPARE_COUNTED or ranked(done)[k - 1][0] >= most):
                 break
+            checkpoint()
             done += self._exact(tables[found.right.name])
         return done
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -47,6 +47,12 @@ def layouts(profiles: Profiles) -> Array:
     return np.asarray(np.diff(profiles.columns.names.bounds[profiles.bounds]) * 4096 + profiles.tables.widths)
 
 
+class KeptReferences(NamedTuple):
+    corrections: Corrections
+    least: float
+    found: list[Reference]
+
+
 class Lookup:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -57,7 +63,7 @@ class Lookup:
         self._starts = bounds_of([len(profiles.columns.kinds) for profiles, _ in self._segments])
         self._first_tables: list[int] = bounds_of([len(profiles) for profiles, _ in self._segments]).tolist()
         self.side: Callable[[int], Side] = lru_cache(KEPT_TABLES)(self.new_side)
-        self.references: tuple[Corrections, list[Reference]] | None = None
+        self.references: KeptReferences | None = None
 
     def new_side(self, table: int) -> Side:
         segment = bisect_right(self._first_tables, table) - 1
@@ -168,12 +174,12 @@ class Lookup:
     @cached_property
     def titled(self) -> Mapping[str, list[int]]:
         """The tables with each word in a short title."""
-        # A large lake's files often differ only in a folder, a date or a number, so each pattern is read once.
-        names, words_of = "\0".join(self.snapshot.names).translate(_ZEROS).split("\0"), cache(_short_title_words)
-        titled, order = defaultdict(list), np.argsort(self.ranks)
+        titled, words_of, order = defaultdict(list), cache(_short_title_words), np.argsort(self.ranks)
+        names = self.snapshot.names
         for table in order[self.snapshot.live[order]].tolist():
+            # A large lake's files often differ only in a folder, a date or a number, so each pattern is read once.
             name = names[table]
-            for word in words_of(name if "#" in name else name.rpartition("/")[2]):
+            for word in words_of((name if "#" in name else name.rpartition("/")[2]).translate(_ZEROS)):
                 titled[word].append(table)
         return titled
 

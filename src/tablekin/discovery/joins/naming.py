@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from tablekin.index import hashing
 from tablekin.language import glossary, lexicon, phrases
+from tablekin.reading.labels import CODE_WORDS
 
 # As the index lists them. Nearly every table has one, so they are not looked up.
 GENERIC_TERMS = hashing.hash_texts(["identifier", "code", "count", "name"], hashing.NAME_WORD)
 _IDENTIFYING = frozenset({"identifier", "identification", "key", "code", "reference", "pk", "fk", "sk", "uuid", "guid"})
+_MARKS_OF_KEYS = _IDENTIFYING | CODE_WORDS
 _LABELLING = frozenset({"name", "title"})
 _SCHEMES = frozenset({"fips", "zip", "zipcode", "postcode", "sku", "isbn", "issn", "ean", "upc", "iso", "cik", "npi"})
 _PERIODS = frozenset({"year", "season", "cycle", "quarter", "month", "week", "day", "date"})
@@ -51,7 +53,7 @@ def read_column(name: str) -> Reading:
     glued = _GLUED_IDENTIFIER.fullmatch(compact)
     is_glued = bool(glued and glued[2] != "name" and len(words) == 1 and not lexicon.base_entry(compact))
     ends = {words[0], words[-1]}
-    is_identifier = is_numbered or is_glued or bool(ends & _IDENTIFYING or _SCHEMES.intersection(words))
+    is_identifier = is_numbered or is_glued or bool(ends & _MARKS_OF_KEYS or _SCHEMES.intersection(words))
     things = _stems(words[: len(words) - is_numbered], _IDENTIFYING | _LABELLING)
     is_plural = words[-1].endswith("s") and words[-1] != lexicon.lemma(words[-1])
     return Reading(

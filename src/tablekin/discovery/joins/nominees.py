@@ -21,6 +21,10 @@ COLUMNS_AT_ONCE = 2000
 Pairs = tuple[Array, Array]
 
 
+def _batches(columns: Array) -> list[Array]:
+    return np.split(columns, range(COLUMNS_AT_ONCE, len(columns), COLUMNS_AT_ONCE))
+
+
 def _capped(survey: Survey, terms: Array, keys: Array) -> Postings:
     order = np.lexsort((survey.precedence[keys], terms))
     distinct, groups = np.unique(terms[order], return_inverse=True)
@@ -68,8 +72,7 @@ def _by_word(survey: Survey) -> Postings:
 
 
 def _anywhere(survey: Survey) -> Iterator[Pairs]:
-    referring = np.flatnonzero(survey.can_refer)
-    batches = np.split(referring, range(COLUMNS_AT_ONCE, len(referring), COLUMNS_AT_ONCE))
+    batches = _batches(np.flatnonzero(survey.can_refer))
     for postings, terms_of in ((_by_value(survey, batches), survey.probes), (_by_word(survey), survey.words)):
         yield from (_best(survey, postings, columns, terms_of(columns)) for columns in batches)
 
@@ -85,9 +88,10 @@ def _close_by(survey: Survey) -> Iterator[Pairs]:
             yield _best(survey, _capped(survey, listed.items, keys[listed.owners]), columns, terms_of(columns))
         leading = keys[survey.positions(keys) < LEADING_COLUMNS]
         firsts = leading[np.unique(lookup.owners[leading], return_index=True)[1]]
-        columns, keys = np.repeat(columns, len(firsts)), np.tile(firsts, len(columns))
-        fits = survey.fitting(columns, keys) & survey.enclosed(columns, keys)
-        yield columns[fits], keys[fits]
+        for batch in _batches(columns):
+            pairs = np.repeat(batch, len(firsts)), np.tile(firsts, len(batch))
+            fits = survey.fitting(*pairs) & survey.enclosed(*pairs)
+            yield pairs[0][fits], pairs[1][fits]
 
 
 def _corrected(survey: Survey, judge: Judge) -> Iterator[Pairs]:

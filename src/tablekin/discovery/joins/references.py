@@ -6,14 +6,13 @@ from functools import cache, lru_cache
 
 from tablekin.discovery.joins import evidence, naming
 from tablekin.discovery.joins.longkeys import composite_references
-from tablekin.discovery.joins.lookup import Lookup
+from tablekin.discovery.joins.lookup import KeptReferences, Lookup
 from tablekin.discovery.joins.nominees import nominate
 from tablekin.discovery.joins.reader import KeyReader
 from tablekin.discovery.joins.rows import Cardinality, Reference, Status
 from tablekin.discovery.joins.sides import NEARLY_UNIQUE, OWN_KEY, TWINS, KeyColumn, Role
 from tablekin.reading.stopping import checkpoint
 from tablekin.relations.judge import Judge
-from tablekin.relations.wording import counted
 
 LEAST_CONTAINMENT, LIKELY = 0.5, 0.5
 DISTANT_NAME = 0.62
@@ -90,9 +89,10 @@ def _reason(claim: Claim) -> str:
     column, key, shared = claim.column, claim.key, claim.common.shared
     about = "" if claim.common.is_exact else "about "
     found = f"{about}all" if shared == column.distinct else f"{about}{shared:,} of"
+    found = f"{found} its {column.distinct:,} values are" if column.distinct > 1 else "its one value is"
     unique = "unique" if key.is_unique else "nearly unique"
     steps = [evidence.worded(claim.pointer, column, key)] if claim.pointer.strength else []
-    steps.append(f"{found} its {counted(column.distinct, 'value')} are in the key, which is {unique}")
+    steps.append(f"{found} in the key, which is {unique}")
     if column.is_number and claim.by_values >= 0.5:
         steps.append("such numbers are unlikely to agree by chance")
     return "; ".join(steps)
@@ -121,24 +121,30 @@ def _best_claim(lookup: Lookup, judge: Judge, column: KeyColumn, keys: Iterable[
     return max(claims, key=lambda c: (round(c.score, 3), -c.key.distinct, _standing(c.key)), default=None)
 
 
-def _single(lookup: Lookup, judge: Judge) -> Iterator[Reference]:
-    """The best claim of each column, however weak."""
+def _single(lookup: Lookup, judge: Judge, least: float) -> Iterator[Reference]:
+    """The best claim of each column, if it scores the `least`."""
     # Columns come table by table and are then done with, but a key is met again and again, all through the lake.
     side_of, key_of = lru_cache(1)(lookup.new_side), cache(lookup.column)
     for number, keys in nominate(lookup, judge):
         checkpoint()
         table, position = lookup.place(number)
-        if claim := _best_claim(lookup, judge, side_of(table)[position], map(key_of, keys)):
+        claim = _best_claim(lookup, judge, side_of(table)[position], map(key_of, keys))
+        if claim and round(claim.score, 4) >= least:
             yield _reference(claim)
 
 
-def references(lookup: Lookup, judge: Judge, reader: KeyReader) -> list[Reference]:
-    """The surest first. They are kept for the next question, until the index or the corrections change."""
-    if lookup.references is None or lookup.references[0] != judge.corrections:
-        single = list(_single(lookup, judge))
+def references(lookup: Lookup, judge: Judge, reader: KeyReader, least: float) -> list[Reference]:
+    """All that score the `least`, and maybe weaker ones; the surest first.
+
+    They are kept for the next question, until the index or the corrections change.
+    """
+    least, kept = min(least, LIKELY), lookup.references
+    if kept is None or kept.corrections != judge.corrections or kept.least > least:
+        single = list(_single(lookup, judge, least))
         placed = {(found.table, found.column) for found in single if found.score >= LIKELY}
         longer = list(composite_references(lookup, judge, reader, placed))
         parts = {(found.table, found.column) for found in longer}
         found = [found for found in single if (found.table, found.column) not in parts] + longer
-        lookup.references = judge.corrections, sorted(found, key=lambda r: (-r.score, r.table, r.columns, r.key_table))
-    return lookup.references[1]
+        found.sort(key=lambda r: (-r.score, r.table, r.columns, r.key_table))
+        lookup.references = kept = KeptReferences(judge.corrections, least, found)
+    return kept.found

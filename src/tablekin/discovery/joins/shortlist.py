@@ -25,6 +25,7 @@ def _own_facts(probe: Probe) -> tuple[float, ...]:
 
 
 def _facts(columns: Columns, rows: Array) -> Array:
+    """Six of the quantiles, with the least and the greatest, are enough to tell whole numbers from fractions."""
     values, names = columns.values.bounds, columns.name_words.bounds
     kept, distinct, ends = values[rows + 1] - values[rows], columns.distinct[rows], columns.quantiles[:, ::13][rows]
     unique, keyable = uniqueness(distinct, columns.present[rows], kept), can_be_key(columns.kinds[rows], ends)

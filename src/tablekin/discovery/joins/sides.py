@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import cached_property
+from sys import intern
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from tablekin.discovery.joins.normal import padded_numbers
 from tablekin.index import hashing
 from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Columns, Profiles
 from tablekin.index.ragged import Array
+from tablekin.index.roles import _is_year
+from tablekin.language import phrases
 from tablekin.reading.table import Kind
 from tablekin.relations.columns import Column, ProfiledTable
 
 # A count of distinct values past the profile's limit is an estimate, good to about this much.
 ESTIMATE_SLACK = 0.04
-FIRST_YEAR, LAST_YEAR = 1700, 2100
 LEADING_COLUMNS = 4
 PROSE_LENGTH = 48
 OWN_KEY, NEARLY_UNIQUE = 0.8, 0.95
@@ -65,8 +67,8 @@ class Side:
         self.name, self.rows = profiles.tables.names.text(row), int(profiles.tables.rows[row])
         self.folder = None if number is None else folder_of(self.name)
         self.start, end = profiles.bounds[row : row + 2].tolist()
-        self.names = self.arrays.names.between(self.start, end).texts()
-        self.headers = frozenset(map(str.casefold, self.names))
+        self.names = list(map(intern, self.arrays.names.between(self.start, end).texts()))
+        self.headers = frozenset(map(intern, map(str.casefold, self.names)))
         self.title = naming.read_table_name(self.name)
         own, values = slice(self.start, end), self.arrays.values.bounds
         self.keyable: list[bool] = can_be_key(self.arrays.kinds[own], self.arrays.quantiles[own]).tolist()
@@ -139,7 +141,7 @@ class KeyColumn:
             return Role.IDENTIFIER
         if not self.is_number:
             return Role.LABEL
-        if self.reading.is_period or FIRST_YEAR <= self.low <= self.high <= LAST_YEAR:
+        if self.reading.is_period or _is_year(phrases.meaningful_words(self.name), self.low, self.high):
             return Role.PERIOD
         is_own = self.position == 0 and self.named_ownership > 0.5 and self.reading.initials
         return Role.IDENTIFIER if is_own else Role.NUMBER

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tablekin.discovery.candidates import leading
 from tablekin.discovery.joins.lookup import Lookup
 from tablekin.discovery.joins.naming import GENERIC_TERMS
 from tablekin.discovery.joins.sides import NEARLY_UNIQUE, can_be_key, padded_samples
 from tablekin.index.postings import telling
 from tablekin.index.profiles import KINDS, Columns
-from tablekin.index.ragged import Array, Ragged, bounds_of, spans
+from tablekin.index.ragged import Array, Ragged, bounds_of
 from tablekin.reading.stopping import checkpoint
 from tablekin.reading.table import Kind
 
@@ -20,11 +21,6 @@ FEWEST_HELD = 4
 FILLED = 0.8
 # A key's values each set one bit of a row with this many bytes for each: a Bloom filter.
 FILTER_BYTES = 4
-
-
-def _leading(values: Ragged, most: Array | int) -> Ragged:
-    lengths = np.minimum(values.lengths, most)
-    return Ragged(values.items[spans(values.bounds[:-1], lengths)], bounds_of(lengths))
 
 
 def _blank(lengths: Array, dtype: type) -> Ragged:
@@ -65,13 +61,13 @@ class Survey:
             self._note_values(part, rows)
 
     def _note_values(self, part: Columns, rows: slice) -> None:
-        sample = _leading(part.values, TRIED_VALUES * self.can_refer[rows])
+        sample = leading(part.values, TRIED_VALUES * self.can_refer[rows])
         self._samples.between(rows.start, rows.stop).items[:] = sample.items
-        self._is_listed[rows] = telling(_leading(sample, PROBED_VALUES)).lengths > 0
+        self._is_listed[rows] = telling(leading(sample, PROBED_VALUES)).lengths > 0
 
         filters = self._filters.between(rows.start, rows.stop)
         marks = np.zeros(8 * len(filters.items), bool)
-        marks[_bits(_leading(part.values, filters.lengths), filters.bounds[:-1], filters.lengths)] = True
+        marks[_bits(leading(part.values, filters.lengths), filters.bounds[:-1], filters.lengths)] = True
         filters.items[:] = np.packbits(marks, bitorder="little")
         cut = np.flatnonzero(self.is_key[rows] & self.lookup.is_cut[rows])
         self._last[rows.start + cut] = part.values.items[part.values.bounds[cut + 1] - 1]
@@ -85,7 +81,7 @@ class Survey:
 
     def probes(self, columns: Array) -> Ragged:
         """The values by which to look for their keys."""
-        return telling(_leading(self._samples.gather(columns), PROBED_VALUES))
+        return telling(leading(self._samples.gather(columns), PROBED_VALUES))
 
     def words(self, columns: Array) -> Ragged:
         """The words of their names by which to look for their keys."""
