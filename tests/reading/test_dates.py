@@ -28,7 +28,7 @@ def test_mixed_spellings_are_read_as_strptime_reads_them():
         moment, spelling = datetime(1970, 1, 1) + timedelta(seconds=chance.uniform(0, 3e9)), chance.choice(FORMATS)
         cells.append(chance.choice([str, str.upper, str.lower])(moment.strftime(spelling)))
         expected.append(datetime.strptime(cells[-1], spelling))
-    assert parse_dates(pl.Series(cells), month_first=False).to_list() == expected
+    assert parse_dates(pl.Series(cells))[0].to_list() == expected
 
 
 def test_only_days_of_the_calendar_are_dates():
@@ -41,7 +41,7 @@ def test_only_days_of_the_calendar_are_dates():
             return None
 
     cells = pl.Series([f"{month}/{day}/{year}" for year, month, day in days])
-    assert parse_dates(cells, month_first=True).to_list() == [real(*day) for day in days]
+    assert parse_dates(cells)[1].to_list() == [real(*day) for day in days]
 
 
 @pytest.mark.parametrize(
@@ -49,4 +49,4 @@ def test_only_days_of_the_calendar_are_dates():
     ["1.2.10", "0999-01-01", "3000-01-01", "2020-01-01 25:00", "2020.05", "May June 2020", "１２/03/2020", "", None],
 )
 def test_look_alikes_are_not_dates(cell):
-    assert parse_dates(pl.Series([cell, "2020-01-01"]), month_first=False).to_list() == [None, datetime(2020, 1, 1)]
+    assert parse_dates(pl.Series([cell, "2020-01-01"]))[0].to_list() == [None, datetime(2020, 1, 1)]

@@ -165,9 +165,9 @@ def find_dates(cells: pl.Series) -> tuple[NDArray[np.intp], Moments, Moments]:
     return rows, day_first, month_first
 
 
-def parse_dates(cells: pl.Series, month_first: bool) -> pl.Series:
-    """The cells as moments; null for anything else."""
+def parse_dates(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The cells as moments, read day first and month first; null for anything else."""
     rows, *readings = find_dates(cells)
-    moments = np.full(len(cells), _NEVER)
-    moments[rows] = readings[month_first]
-    return pl.Series(moments)
+    moments = np.full((2, len(cells)), _NEVER)
+    moments[:, rows] = readings
+    return pl.Series(moments[0]), pl.Series(moments[1])

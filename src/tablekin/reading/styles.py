@@ -53,6 +53,6 @@ def parse(cells: pl.Series, spelling: Spelling) -> pl.Series:
         case Spelling.DECIMAL_COMMA:
             return parse_written(cells, ",")
         case Spelling.DAY_FIRST | Spelling.MONTH_FIRST:
-            return parse_dates(cells, spelling is Spelling.MONTH_FIRST)
+            return parse_dates(cells)[spelling is Spelling.MONTH_FIRST]
         case Spelling.TRUTH:
             return cells.str.to_lowercase().replace_strict(TRUTH, default=None, return_dtype=pl.Boolean)
