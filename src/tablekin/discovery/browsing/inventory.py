@@ -20,8 +20,8 @@ from tablekin.index.snapshot import Snapshot
 
 def spaced(texts: Iterable[str]) -> pl.Series:
     """Names as lower-case words, with a space before and after each."""
-    valid = pl.Series([text.encode(errors="replace").decode() for text in texts], dtype=pl.String)
-    words = valid.str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2").str.to_lowercase()
+    valid = [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]
+    words = pl.Series(valid, dtype=pl.String).str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2").str.to_lowercase()
     return (" " + words + " ").str.replace_all(r"[^\p{L}\p{M}\p{N}]+", " ")
 
 
