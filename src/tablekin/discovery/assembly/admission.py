@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from tablekin.discovery.assembly.drafts import Draft
-from tablekin.discovery.assembly.linking import ALL_ROWS, FEW_ROWS, PROOF, Link, Linker, Role, role_of
+from tablekin.discovery.assembly.linking import ALL_ROWS, FEW_ROWS, PROOF, Link, Linker
+from tablekin.discovery.assembly.origins import is_series, other_subject
 from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, Offer
 from tablekin.discovery.assembly.plan import Step
+from tablekin.discovery.assembly.roles import Role, role_of
 from tablekin.discovery.assembly.scouting import Scout, Wishes
 from tablekin.relations.wording import counted, listed, quoted
 
@@ -44,20 +46,44 @@ class Admission:
         step = Step(offer.table.name, columns, tuple(name for name in columns if name in on), adds_rows)
         return draft.after(step, offer, self.scout.tables[step.table]) if columns else None
 
+    def considered(self, draft: Draft, offer: Offer, phase: Phase) -> Draft | None:
+        """The draft with the table in it, if it belongs there."""
+        may_confirm = phase is Phase.CONFIRM or draft.height == draft.given
+        is_fit = self._holds_such_rows(draft, offer, may_confirm) if phase.adds_rows else self._may_join(draft, offer)
+        if not is_fit or not self.scout.open(offer):
+            return None
+        linker = Linker(offer, draft.columns, self.scout.tables[offer.table.name])
+        if (link := linker.best()) is None:
+            return self._unlinked(draft, linker, phase)
+        # Any two rankings match row for row, so a rank is the key only once no other table can do better.
+        is_rank = link.role is Role.WHOLE and all(offer.pairs[name].source.is_commonplace for name in link.on)
+        if is_rank and not link.agreeing and phase is not Phase.LAST_RESORT:
+            return None
+        if proven := linker.proven(link, self.scout.profiled(draft), self.scout.judge):
+            offer = offer.with_pairs(proven)
+            link = replace(linker, offer=offer).on(link.on)
+        if any(offer.pairs[name].is_sure and not offer.pairs[name].is_vouched for name in link.contradicted):
+            if phase.adds_rows:
+                return self._despite_clash(draft, offer, link, phase)
+            self.scout.passed_over.setdefault(offer.table.name, why := _contradiction(offer, link))
+            draft_if_used = replace(draft, doubts=(*draft.doubts, f"Used only part of {offer.table.name}: {why}."))
+            return self._joined(draft_if_used, self._kept(draft, offer, link, phase), link)
+        offer = self._kept(draft, offer, link, phase)
+        return self._merged(draft, offer, link, phase) if phase.adds_rows else self._joined(draft, offer, link)
+
     def _holds_such_rows(self, draft: Draft, offer: Offer, is_linked: bool = False) -> bool:
         """Whether a table's rows are of the target's kind, and not only about something that it mentions."""
+        is_chosen = self.wishes.is_chosen(offer)
         if offer.table.name in self.barred or len(offer.pairs) < min(2, len(draft.columns)):
             return False
-        if 2 * sum(pair.is_sure for pair in offer.pairs.values()) < len(offer.pairs) and not self.wishes.is_chosen(
-            offer
-        ):
+        if 2 * sum(pair.is_sure for pair in offer.pairs.values()) < len(offer.pairs) and not is_chosen:
             return False
         best = offer if is_linked else Offer(offer.table, self.scout.best_pairs(offer))
-        if best.is_bare and len(best.pairs) < len(draft.columns) and not self.wishes.is_chosen(offer):
+        if best.is_bare and len(best.pairs) < len(draft.columns) and not is_chosen:
             return False
         if offer.is_pure or draft.anchor not in offer.pairs:
             return offer.is_pure
-        if self.wishes.is_chosen(offer):
+        if is_chosen:
             return True
         earlier = [taken for step, taken in draft.taken if step.adds_rows]
         has_twin = any(offer.table.schema == taken.table.schema for taken in earlier)
@@ -73,69 +99,74 @@ class Admission:
         may_dispute = offer.is_pure or len(offer.pairs) > HALF * len(draft.columns) or self.wishes.is_chosen(offer)
         return len(offer.pairs) > 1 and (bool(gaps) or may_dispute)
 
-    def considered(self, draft: Draft, offer: Offer, phase: Phase) -> Draft | None:
-        """The draft with the table in it, if it belongs there."""
-        is_stack, is_confirming = phase.adds_rows, phase is Phase.CONFIRM
-        may_confirm = is_confirming or draft.height == draft.given
-        is_fit = self._holds_such_rows(draft, offer, may_confirm) if is_stack else self._may_join(draft, offer)
-        if not is_fit or not self.scout.open(offer):
+    def _unlinked(self, draft: Draft, linker: Linker, phase: Phase) -> Draft | None:
+        """A table that shares no rows with the result can only add its own."""
+        offer = linker.offer
+        if not phase.adds_rows and self.wishes.is_chosen(offer):
+            self.scout.passed_over.setdefault(offer.table.name, "no key matches its rows with the others")
+        if phase is not Phase.STACK or not self._holds_such_rows(draft, offer):
             return None
-        linker = Linker(offer, draft.columns, self.scout.tables[offer.table.name])
-        if (link := linker.best()) is None:
-            if not is_stack and self.wishes.is_chosen(offer):
-                self.scout.passed_over.setdefault(offer.table.name, "no key matches its rows with the others")
-            is_new = phase is Phase.STACK and self._holds_such_rows(draft, offer)
-            return self.take(draft, offer, (), True) if is_new else None
-        # Any two rankings match row for row, so a rank is the key only once no other table can do better.
-        is_rank = link.role is Role.WHOLE and all(offer.pairs[name].source.is_commonplace for name in link.on)
-        if is_rank and not link.agreeing and phase is not Phase.LAST_RESORT:
+        if clash := linker.clash():
+            return self._despite_clash(draft, offer, clash, phase)
+        if draft.is_traced and not self.wishes.insists_on(offer) and (why := other_subject(offer, draft.row_sources)):
+            self.scout.pass_over_kin(offer, f"it has none of the target's rows, and seems to be about others: {why}")
             return None
-        offer = offer.with_pairs(linker.proven(link, self.scout.profiled(draft), self.scout.judge))
-        link = replace(linker, offer=offer).on(link.on)
-        doubts: tuple[str, ...] = ()
-        if any(offer.pairs[name].is_sure and not offer.pairs[name].is_vouched for name in link.contradicted):
-            if phase is Phase.STACK and self._continues_series(draft, offer):
-                return self.take(draft, offer, (), True)
-            why = _contradiction(offer, link)
-            self.scout.passed_over.setdefault(offer.table.name, why)
-            if is_stack:
-                return None
-            doubts = (f"Used only part of {offer.table.name}: {why}.",)
-        pairs = {name: pair for name, pair in offer.pairs.items() if self._is_kept(draft, offer, link, name, phase)}
-        offer, is_whole = Offer(offer.table, pairs), len(pairs) == len(link.on)
-        confirms = link.rows[0] < draft.given and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
-        if is_stack:
-            # Another version of the data waits for one that agrees with the target, and then adds no rows.
-            given = int(link.rows.searchsorted(draft.given))
-            checks = (link.check(name, given) for name in offer.pairs if name not in link.on)
-            differences = sum(compared - same for compared, same in checks)
-            is_version = differences > SLIPS * given + 1 and draft.is_confirmed
-            if ((is_confirming and differences) or is_version) and not self.wishes.is_chosen(offer):
-                return None
-            is_same_kind = link.is_one_to_one or (is_whole and len(pairs) > 1)
-            if not (is_same_kind and self._holds_such_rows(draft, offer, confirms and not is_whole)):
-                return None
-        if (is_confirming and not confirms) or (not is_stack and (is_whole or not self._joins(draft, offer, link))):
+        return self.take(draft, offer, (), True)
+
+    def _despite_clash(self, draft: Draft, offer: Offer, link: Link, phase: Phase) -> Draft | None:
+        """A table with the result's keys but other values is another version of it, or another month or place.
+
+        Nothing in the result would tell such rows apart, so only a series of files is stacked unasked.
+        """
+        twins = [table for table in draft.row_sources if table.schema == offer.table.schema]
+        is_complete = not any(draft.columns[name].values.head(draft.given).has_nulls() for name in offer.pairs)
+        if not (twins and is_complete):
+            self.scout.passed_over.setdefault(offer.table.name, _contradiction(offer, link))
+            return None
+        continues = not draft.is_confirmed and any(is_series(table, offer.table) for table in twins)
+        if not (continues or self.wishes.insists_on(offer)):
+            self.scout.pass_over_kin(offer, _contradiction(offer, link))
+            return None
+        if phase is Phase.CONFIRM:
+            return None
+        return self.take(replace(draft, repeated_key=draft.repeated_key or link.on), offer, (), True)
+
+    def _kept(self, draft: Draft, offer: Offer, link: Link, phase: Phase) -> Offer:
+        """Without the pairs that the matched rows contradict, or that nothing bears out."""
+
+        def is_kept(name: str) -> bool:
+            pair, (compared, same) = offer.pairs[name], link.checks.get(name, (0, 0))
+            if name in link.on or pair.is_vouched or (compared and same >= PROOF * compared):
+                return True
+            is_needed = phase is Phase.LAST_RESORT and not draft.has_source(name)
+            return name not in link.contradicted and (pair.is_sure or is_needed)
+
+        return Offer(offer.table, {name: pair for name, pair in offer.pairs.items() if is_kept(name)})
+
+    def _merged(self, draft: Draft, offer: Offer, link: Link, phase: Phase) -> Draft | None:
+        """The table fills the rows that it shares with the result, and adds its others."""
+        confirms, is_whole = _confirms(draft, link), len(offer.pairs) == len(link.on)
+        given = int(link.rows.searchsorted(draft.given))
+        checks = (link.check(name, given) for name in offer.pairs if name not in link.on)
+        differences = sum(compared - same for compared, same in checks)
+        # Another version of the data waits for one that agrees with the target, and then adds no rows.
+        is_version = differences > SLIPS * given + 1 and draft.is_confirmed
+        if ((phase is Phase.CONFIRM and differences) or is_version) and not self.wishes.is_chosen(offer):
+            return None
+        is_same_kind = link.is_one_to_one or (is_whole and len(offer.pairs) > 1)
+        if not (is_same_kind and self._holds_such_rows(draft, offer, confirms and not is_whole)):
+            return None
+        if phase is Phase.CONFIRM and not confirms:
             return None
         draft = replace(draft, is_confirmed=True) if confirms else draft
-        return self.take(replace(draft, doubts=draft.doubts + doubts), offer, link.on, is_stack) or draft
+        return self.take(draft, offer, link.on, True) or draft
 
-    def _continues_series(self, draft: Draft, offer: Offer) -> bool:
-        """Files with the same headers and keys, but other values, are another month's or another place's rows."""
-        earlier = [draft.target] * bool(draft.given) + [taken.table for step, taken in draft.taken if step.adds_rows]
-        is_complete = not any(draft.columns[name].values[: draft.given].has_nulls() for name in offer.pairs)
-        return is_complete and not draft.is_confirmed and any(offer.table.schema == table.schema for table in earlier)
+    def _joined(self, draft: Draft, offer: Offer, link: Link) -> Draft | None:
+        if len(offer.pairs) == len(link.on) or not self._may_match(draft, offer, link):
+            return None
+        return self.take(draft, offer, link.on, False)
 
-    def _is_kept(self, draft: Draft, offer: Offer, link: Link, name: str, phase: Phase) -> bool:
-        pair = offer.pairs[name]
-        compared, same = link.checks.get(name, (0, 0))
-        if name in link.on or pair.is_vouched or (compared and same >= PROOF * compared):
-            return True
-        return name not in link.contradicted and (
-            pair.is_sure or (phase is Phase.LAST_RESORT and not draft.has_source(name))
-        )
-
-    def _joins(self, draft: Draft, offer: Offer, link: Link) -> bool:
+    def _may_match(self, draft: Draft, offer: Offer, link: Link) -> bool:
         """Years, ranks and row numbers match by chance, so they join only a table that has more to show."""
         keys = [offer.pairs[name] for name in link.on]
         if self.wishes.is_chosen(offer) or (link.agreeing and not link.contradicted and link.role is not Role.MEASURE):
@@ -147,6 +178,11 @@ class Admission:
         if any(role_of(pair) is Role.LABEL and not pair.source.is_commonplace for pair in keys):
             return link.share >= FEW_ROWS
         return offer.own_share >= FRAGMENT_SHARE and all(pair.is_sure for pair in keys)
+
+
+def _confirms(draft: Draft, link: Link) -> bool:
+    """Whether the table holds some of the target's own rows."""
+    return bool(link.rows[0] < draft.given) and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
 
 
 def _contradiction(offer: Offer, link: Link) -> str:

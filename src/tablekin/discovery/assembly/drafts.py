@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
+import numpy as np
 import polars as pl
 
 from tablekin.discovery.assembly.cells import Columns, height_of
@@ -22,6 +24,10 @@ PROFILED_ROWS = 20_000
 BARE_COLUMNS = 2
 # The share of the columns that a table's rows must get: less for one that has no columns but the target's.
 FULLNESS, PURE_FULLNESS = 0.85, 0.6
+# Rows lack a column if its sources reach less than this part of the share that they reach among other rows.
+FAINT_REACH = 0.25
+# A table with this many times the rows that have a column, most of which it lacks, is a list to look things up in.
+SWAMPING = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +41,7 @@ class Draft:
     ends: tuple[int, ...] = ()  # the number of rows after each step
     matched: tuple[Array, ...] = ()  # the earlier rows that each step matched
     is_confirmed: bool = False  # some source holds the target's own rows
+    repeated_key: tuple[str, ...] = ()  # one for which stacked tables have different values
     doubts: tuple[str, ...] = ()  # why a table that was taken gave only some of its columns
 
     @property
@@ -44,6 +51,15 @@ class Draft:
     @cached_property
     def used(self) -> set[str]:
         return {step.table for step, _ in self.taken}
+
+    @cached_property
+    def row_sources(self) -> list[ProfiledTable]:
+        return [self.target] * bool(self.given) + [offer.table for step, offer in self.taken if step.adds_rows]
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether the target's rows are examples from tables that were found."""
+        return self.is_confirmed and self.height >= 2 * self.given
 
     @cached_property
     def gaps(self) -> list[str]:
@@ -75,22 +91,38 @@ class Draft:
         given = (name for name, cells in self.columns.items() if cells.values.head(self.given).count())
         return next(given if self.given or not self.taken else iter(self.taken[0][0].columns), None)
 
+    def _reach(self, spans: list[tuple[int, int]]) -> dict[str, Array]:
+        """For each column with a source: how many of each step's own rows some source has spoken for."""
+        reached: dict[str, Array] = {}
+        for (step, _), matched, (start, end) in zip(self.taken, self.matched, spans, strict=True):
+            for name in filter(self.coverage, step.columns):
+                if name not in reached:
+                    reached[name] = np.zeros(self.height, bool)
+                reached[name][matched] = reached[name][start:end] = True
+        bounds = [self.given, *self.ends]
+        return {name: np.diff(np.append(0, rows.cumsum())[bounds]) for name, rows in reached.items()}
+
+    @cached_property
     def strays(self) -> dict[str, str]:
         """The tables whose rows stayed much emptier than the others, as rows of another kind do, and what they lack."""
-        blocks = [
-            (offer, {name for name, column in self.columns.items() if column.values[start:end].count()})
-            for (_, offer), start, end in zip(self.taken, (self.given, *self.ends), self.ends, strict=False)
-            if end > start
-        ]
-        sourced = {name for step, _ in self.taken for name in step.columns if self.coverage(name)}
+        spans = list(pairwise((self.given, *self.ends)))
+        reach, sizes = self._reach(spans), np.diff((self.given, *self.ends))
+        shares = {name: reach[name] / np.maximum(sizes, 1) for name in self.columns if name in reach}
+        lacks = {name: share <= FAINT_REACH * share.max() for name, share in shares.items()}
         strays = {}
-        for offer, names in blocks:
+        for at in np.flatnonzero(sizes).tolist():
+            offer, (start, end) = self.taken[at][1], spans[at]
+            lacking = [name for name in lacks if lacks[name][at] and name not in offer.pairs]
             is_part = offer.is_pure and len(offer.pairs) > BARE_COLUMNS
-            lacks_anchor = self.anchor not in names
-            names |= offer.pairs.keys() & sourced
-            if lacks_anchor or len(names) < (PURE_FULLNESS if is_part else FULLNESS) * len(sourced):
-                lacking = (name for name in self.columns if name in sourced - names)
-                strays[offer.table.name] = str(self.anchor) if lacks_anchor else next(lacking)
+            is_thin = len(reach) - len(lacking) < (PURE_FULLNESS if is_part else FULLNESS) * len(reach)
+            is_lookup = any(
+                (len(self.matched[at]) or reach[name][at]) and sizes[at] > SWAMPING * reach[name].sum() > 0
+                for name in lacking
+            )
+            if self.anchor is None or not self.columns[self.anchor].values[start:end].count():
+                strays[offer.table.name] = str(self.anchor)
+            elif is_thin or is_lookup:
+                strays[offer.table.name] = lacking[0]
         return strays
 
     def after(self, step: Step, offer: Offer, table: Ingredient) -> "Draft | None":

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import cached_property
 from itertools import combinations, islice
 
@@ -12,8 +11,8 @@ import numpy as np
 from tablekin.discovery.assembly.cells import Columns, Directory, combined, count_distinct
 from tablekin.discovery.assembly.ingredients import Ingredient
 from tablekin.discovery.assembly.pairing import NAMESAKE, Offer, Pair
+from tablekin.discovery.assembly.roles import Role, is_period, role_of
 from tablekin.index.ragged import Array
-from tablekin.language import phrases
 from tablekin.reading.table import Kind
 from tablekin.relations.algebra import EQUIVALENT
 from tablekin.relations.columns import Column, ProfiledTable
@@ -22,17 +21,9 @@ from tablekin.relations.judge import Judge
 KEY_CANDIDATES, KEY_COLUMNS, TRIED_KEYS, UNIQUE_SHARE = 8, 3, 8, 0.95
 # Fewer shared rows than this share of the smaller side may be chance; more than the second must be the same things.
 FEW_ROWS, MOST_ROWS, ALL_ROWS = 0.1, 0.5, 0.9
+# Labels that tell the rows of each table apart only by chance repeat in fewer than these.
+CLASHING_KEYS = 5
 AGREEMENT, PROOF, PROVING_VALUES, COMPARED_ROWS = 0.5, 0.95, 3, 256
-_PERIODS = frozenset({"year", "month", "day", "week", "quarter", "season", "period", "time", "date"})
-_IDENTIFIERS = frozenset({"identifier", "code", "key"})
-
-
-class Role(IntEnum):
-    """How fit a column is to be a key, the fittest first."""
-
-    LABEL = 0
-    WHOLE = 1
-    MEASURE = 2
 
 
 class Link:
@@ -90,20 +81,6 @@ class Link:
         return [name for name, (compared, same) in self.checks.items() if same < AGREEMENT * compared]
 
 
-def _is_period(pair: Pair) -> bool:
-    return pair.source.kind is Kind.DATE or bool(
-        pair.source.density and _PERIODS & phrases.parse(pair.target.name).keys
-    )
-
-
-def role_of(pair: Pair) -> Role:
-    column = pair.source
-    if column.kind is Kind.NUMBER and not column.density:
-        return Role.MEASURE
-    is_named = _is_period(pair) or _IDENTIFIERS & phrases.parse(pair.target.name).keys
-    return Role.LABEL if is_named or column.kind in (Kind.TEXT, Kind.CODE) else Role.WHOLE
-
-
 @dataclass(frozen=True)
 class Linker:
     offer: Offer
@@ -137,13 +114,17 @@ class Linker:
             pair, (compared, same) = self.offer.pairs[name], link.checks[name]
             if not pair.is_sure or same == compared or compared < FEW_ROWS * len(link.rows):
                 return False
-            if _is_period(pair) or pair.source.distinct == 1:
-                return same < PROOF * compared or repeats
+            if pair.source.distinct == 1:
+                return repeats or not same
+            # A day's row may name some year, such as that of the record high, but the date says when it is.
+            if is_period(pair) and not has_date:
+                return repeats or same < PROOF * compared
             return repeats and self.roles[name] is not Role.MEASURE
 
         if not link.matched:
             return link
         repeats = link.matched < len(link.rows)
+        has_date = any(self.offer.pairs[name].source.kind is Kind.DATE for name in link.on)
         worst = min(
             filter(tells_apart, link.checks),
             key=lambda name: (self.roles[name], link.checks[name][1] - link.checks[name][0]),
@@ -205,6 +186,15 @@ class Linker:
             best = label if merit(label)[0] >= ALL_ROWS * merit(best)[0] else best
         is_copy = len(shared) == len(pairs) and whole.matched >= ALL_ROWS * self.offer.table.rows
         return whole if best and is_copy and not best.is_one_to_one else best
+
+    def clash(self) -> Link | None:
+        """Of a table that shares no rows with the result: the rows with the same labels, if their amounts differ."""
+        pairs = [name for name, pair in self.offer.pairs.items() if pair.is_sure and self.columns[name].filled]
+        if not (labels := [name for name in pairs if self.roles[name] is Role.LABEL]):
+            return None
+        link = self._completed(self.on(labels))
+        is_key = link.matched >= CLASHING_KEYS and link.is_unique and link.is_one_to_one
+        return link if is_key and set(link.contradicted) & set(pairs) else None
 
     def _determines(self, link: Link) -> bool:
         """Whether most keys of the table, repeated though they are, come with one set of values."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from tablekin.discovery.assembly.admission import Admission, Phase
 from tablekin.discovery.assembly.drafts import Draft
-from tablekin.discovery.assembly.linking import Role, role_of
 from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, RESPELLED, Offer
+from tablekin.discovery.assembly.roles import Role, role_of
 from tablekin.discovery.assembly.scouting import Scout, Wishes
 from tablekin.relations.wording import quoted
 
@@ -50,7 +50,7 @@ class Planner:
             self.scout.passed_over = {name: f"its rows would lack {quoted(gap)}" for name, gap in barred.items()}
             draft = self._grown(start, Admission(self.scout, self.wishes, barred))
             kept = {o.table.name for _, o in draft.taken if self.wishes.is_chosen(o) and draft.anchor in o.pairs}
-            if not (strays := [stray for stray in draft.strays().items() if stray[0] not in kept | start.used]):
+            if not (strays := [stray for stray in draft.strays.items() if stray[0] not in kept | start.used]):
                 break
             # The first stray may be what spoiled the rows after it.
             barred |= strays if turn else strays[:1]
@@ -102,7 +102,7 @@ def _is_finer(offer: Offer) -> bool:
 
 
 def _is_clean(draft: Draft) -> bool:
-    return bool(draft.taken) and draft.taken[0][1].is_pure and not draft.strays()
+    return bool(draft.taken) and draft.taken[0][1].is_pure and not draft.strays
 
 
 def _gives_only_keys(seed: Draft) -> bool:
@@ -123,6 +123,6 @@ def _merit(draft: Draft) -> float:
             strengths[name] = max(strengths[name], strength * (1 - IMPURITY * (1 - offer.own_share)))
     # A table's own gaps are no fault, so a column counts for the rows that its sources reach.
     filled = sum(strength * draft.coverage(name) ** 0.25 for name, strength in strengths.items()) / len(strengths)
-    filled *= WITH_STRAYS if draft.strays() else 1 if _is_clean(draft) else IMPURE_START
+    filled *= WITH_STRAYS if draft.strays else 1 if _is_clean(draft) else IMPURE_START
     filled *= FINER_START if draft.taken and _is_finer(draft.taken[0][1]) else 1
     return filled + FIRST_COLUMN_BONUS * _leads(draft)

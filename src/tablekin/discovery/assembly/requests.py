@@ -67,6 +67,16 @@ def _notes(planner: Planner, draft: Draft) -> Iterable[str]:
     yield from (f"Left out {name}: {why}." for name, why in left_out[:shown])
     if len(left_out) > shown:
         yield f"Left out {counted(len(left_out) - shown, 'more table')} for such reasons."
+    if kin := sum(name in planner.scout.kin for name, _ in left_out):
+        yield (
+            f"To stack {counted(kin, 'table')} of the same kind all the same, ask for rows "
+            "(--add-rows or add_rows=True), or name the sources."
+        )
+    if draft.repeated_key:
+        yield (
+            f"Some tables have other values for the same {listed(map(quoted, draft.repeated_key))}. Their rows were "
+            "stacked, and no column tells them apart: the steps and .row_sources say where each came from."
+        )
     yield from draft.doubts
     if empty := [name for name in draft.columns if not draft.coverage(name)]:
         yield f"Found no source for {listed(map(quoted, empty))}. Pick one (--pick or picks=)."
@@ -95,6 +105,7 @@ def planned(
     empty = [name for name in start.columns if own.height and not start.coverage(name)]
     wishes = Wishes(
         not empty if add_rows is None else add_rows,
+        bool(add_rows),
         None if sources is None else _lake_names(holdings, sources),
         frozenset((*_lake_names(holdings, exclude), *([] if number is None else [holdings.snapshot.names[number]]))),
         _picks(holdings, profiled, picks),
@@ -105,7 +116,10 @@ def planned(
     is_question = bool(empty) and add_rows is None
     if is_question and not any(map(draft.coverage, empty)):
         wider = Planner(replace(planner.scout), replace(wishes, adds_rows=True))
-        if any(map((grown := wider.plan(start)).coverage, empty)):
+        grown = wider.plan(start)
+        # A column that is empty in the tables that hold the target's rows, too, asks nothing.
+        is_blank = grown.is_confirmed and all(any(name in step.columns for step, _ in grown.taken) for name in empty)
+        if is_blank or any(map(grown.coverage, empty)):
             planner, draft, is_question = wider, grown, False
     for name, (table, column) in wishes.picks.items():
         is_used = any(step.table == table and step.columns.get(name) == column for step, _ in draft.taken)

@@ -21,6 +21,7 @@ class Wishes:
     """What the user asked for. Tables are given by their names in the lake, and `picks` by the target's column."""
 
     adds_rows: bool
+    asks_for_rows: bool  # in so many words, and not by default
     sources: tuple[str, ...] | None
     excluded: frozenset[str]
     picks: Mapping[str, tuple[str, str]]
@@ -31,6 +32,10 @@ class Wishes:
     def is_chosen(self, offer: Offer) -> bool:
         return self.sources is not None or any(pair.is_vouched for pair in offer.pairs.values())
 
+    def insists_on(self, offer: Offer) -> bool:
+        """Whether the table's rows are wanted, wherever they come from."""
+        return self.asks_for_rows or self.is_chosen(offer)
+
 
 @dataclass(eq=False)
 class Scout:
@@ -40,6 +45,8 @@ class Scout:
     tables: dict[str, Ingredient] = field(default_factory=dict)
     # Why a table that might have been used was not.
     passed_over: dict[str, str] = field(default_factory=dict)
+    # Those of them that would be stacked on request.
+    kin: set[str] = field(default_factory=set)
     _found: dict[str, None] = field(default_factory=dict)
     _profiles: dict[str, ProfiledTable] = field(default_factory=dict)
     _surely_offered: set[str] = field(default_factory=set)
@@ -50,6 +57,10 @@ class Scout:
     def forget_values(self) -> None:
         """For a draft that starts from other rows."""
         self._asked, self._seen, self._offered = set(), {}, {}
+
+    def pass_over_kin(self, offer: Offer, why: str) -> None:
+        self.passed_over.setdefault(offer.table.name, why)
+        self.kin.add(offer.table.name)
 
     def best_pairs(self, offer: Offer) -> dict[str, Pair]:
         """Without the doubtful ones, where another table has a sure one."""

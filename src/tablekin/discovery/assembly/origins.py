@@ -1,0 +1,70 @@
+"""What the names and profiles of tables with the same columns say about where their rows come from."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from tablekin.discovery.assembly.pairing import TELLING_ROWS, Offer, Pair
+from tablekin.discovery.assembly.roles import Role, is_period, role_of
+from tablekin.language import glossary, lexicon, phrases
+from tablekin.reading.table import Kind
+from tablekin.relations.columns import Column, ProfiledTable
+from tablekin.relations.values import ks_statistic, overlap
+from tablekin.relations.wording import quoted
+
+FEWEST_LABELS, SHARED_LABELS, UNLIKE_KS = 5, 0.2, 0.5
+_MONTHS = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+_MONTHS += "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+# Besides numbers, these count the files of a series.
+_COUNTER = re.compile(rf"{_MONTHS}|[a-z]")
+
+
+@lru_cache(1 << 12)
+def _naming_words(path: str) -> tuple[str, ...]:
+    """The words of a table's folders and title, less those that only count or date it."""
+    folder, title = path.rpartition("/")[0], phrases.title_of(path)
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{folder} {title}").casefold())
+    return tuple(word for word in words if not _COUNTER.fullmatch(word))
+
+
+def is_series(one: ProfiledTable, other: ProfiledTable) -> bool:
+    """Whether two tables have the same headers, and names that differ only in numbers or months."""
+    return bool(one.name) and _naming_words(one.name) == _naming_words(other.name) and one.schema == other.schema
+
+
+def _is_category(column: Column) -> bool:
+    return column.kind in (Kind.TEXT, Kind.CODE) and FEWEST_LABELS <= column.distinct <= column.present / 2
+
+
+def _has_other_labels(pair: Pair) -> bool:
+    own, theirs = pair.target, pair.source
+    return overlap(own, theirs).shared < SHARED_LABELS * min(own.distinct, theirs.distinct)
+
+
+def _is_amount(pair: Pair) -> bool:
+    columns = pair.target, pair.source
+    is_telling = all(column.kind is Kind.NUMBER and column.present >= TELLING_ROWS for column in columns)
+    return is_telling and role_of(pair) is not Role.LABEL
+
+
+def _unlike_values(pairs: list[Pair]) -> str | None:
+    for pair in pairs:
+        if _is_category(pair.target) and _is_category(pair.source) and not is_period(pair) and _has_other_labels(pair):
+            return f"its {quoted(pair.source.name)} has other values"
+    amounts = list(filter(_is_amount, pairs))
+    unlike = [p for p in amounts if ks_statistic(p.target.quantiles[1:-1], p.source.quantiles[1:-1]) >= UNLIKE_KS]
+    return f"its {quoted(unlike[0].source.name)} has other sizes" if 2 * len(unlike) > len(amounts) else None
+
+
+def other_subject(offer: Offer, earlier: Iterable[ProfiledTable]) -> str | None:
+    """Why a table seems to be about something else than the earlier ones, which no column would show.
+
+    Its name or its values alone prove little: files get any names, and a table's parts have their own values.
+    """
+    known = {word for table in earlier for text in (table.name, *table.headers) for word in _naming_words(text)}
+    words = [word for word in _naming_words(offer.table.name) if word not in known and word not in glossary.VERSIONS]
+    pairs = [pair for pair in offer.pairs.values() if pair.is_sure and pair.target.present]
+    marks = (pair for pair in pairs if pair.source.distinct == 1 and pair.source.kind in (Kind.TEXT, Kind.CODE))
+    if not any(len(word) > 2 and lexicon.base_entry(word) for word in words) or any(map(_has_other_labels, marks)):
+        return None
+    return _unlike_values(pairs)
