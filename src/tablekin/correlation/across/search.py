@@ -13,8 +13,9 @@ from tablekin.correlation.across.candidates import Candidate, pairs_of
 from tablekin.correlation.across.estimates import TREND_HANDICAP, Estimates, estimate, guided
 from tablekin.correlation.across.question import Question
 from tablekin.correlation.across.rows import Aggregate
-from tablekin.correlation.across.selection import Finding, Selection
+from tablekin.correlation.across.selection import Finding, Selection, fewest_errors
 from tablekin.correlation.across.sides import Keyed, joined_sides
+from tablekin.correlation.across.statistics import Z_95, error_of
 from tablekin.correlation.rows import Method
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import ReadError
@@ -93,12 +94,17 @@ class _Prospect:
                     yield Candidate(mine, other, self._table.name, key, join, question.method, *rows) if rows else None
 
 
-def _estimates(holdings: Holdings, question: Question, threshold: float) -> Estimates:
-    """Pairs that cannot reach the threshold have no hope, but still count as tried."""
-    least = math.atanh(min(threshold, MOST_TOLD)) - REACH_SLACK if question.aggregate is Aggregate.MEAN else 0
-    estimates = estimate(holdings.snapshot, question.sides, question.number, question.method, least)
-    estimates = guided(estimates, question.sides).take(np.flatnonzero(estimates.sides < question.asked))
-    return replace(estimates, hopes=np.where(estimates.reach < least, -np.inf, estimates.hopes))
+def _estimates(holdings: Holdings, question: Question, k: int, threshold: float) -> Estimates:
+    """Pairs that cannot reach the threshold, or stand out among so many, have no hope, but still count as tried."""
+    is_screened = bool(threshold) and question.aggregate is Aggregate.MEAN
+    least = math.atanh(min(threshold, MOST_TOLD)) - REACH_SLACK if is_screened else 0
+    found = estimate(holdings.snapshot, question.sides, question.number, question.method, least)
+    found = guided(found, question.sides).take(np.flatnonzero(found.sides < question.asked))
+    if not is_screened:
+        return found
+    most_rows = (found.sampled + Z_95 * np.sqrt(found.sampled * (1 - found.shares))) / found.shares
+    beyond_chance = fewest_errors(k, len(most_rows)) * error_of(most_rows, question.method) - REACH_SLACK
+    return replace(found, hopes=np.where(found.reach < np.maximum(beyond_chance, least), -np.inf, found.hopes))
 
 
 def _by_table(estimates: Estimates) -> tuple[Array, Array]:
@@ -117,7 +123,7 @@ def _bar(findings: Sequence[Finding], question: Question, k: int, threshold: flo
 
 
 def search(holdings: Holdings, judge: Judge, question: Question, k: int, threshold: float, most_read: int) -> Outcome:
-    estimates = _estimates(holdings, question, threshold)
+    estimates = _estimates(holdings, question, k, threshold)
     order, bounds = _by_table(estimates)
     outcome, selection = Outcome(tests=len(order), joinable=len(bounds) - 1), Selection(k, threshold)
     hopes = estimates.hopes[order[bounds[:-1]]]

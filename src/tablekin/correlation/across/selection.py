@@ -16,6 +16,11 @@ from tablekin.correlation.findings import floor_of
 Z_SLACK = 0.7
 
 
+def fewest_errors(listed: int, tests: int) -> float:
+    """How many standard errors from 0 a pair must lie, to have any chance of being among that many findings."""
+    return -NormalDist().inv_cdf(FALSE_DISCOVERY_RATE * min(listed / max(tests, 1), 1) / 2) - Z_SLACK
+
+
 @dataclass(eq=False)
 class Finding:
     best: Candidate
@@ -54,8 +59,7 @@ class Selection:
         self._pool.sort(key=attrgetter("order"))
         tests, listed = max(tests, 1), min(self._k, max(tests, 1))
         while True:
-            most_luck = FALSE_DISCOVERY_RATE * listed / tests
-            least = -NormalDist().inv_cdf(most_luck / 2) - Z_SLACK
+            most_luck, least = FALSE_DISCOVERY_RATE * listed / tests, fewest_errors(listed, tests)
             found: list[Finding] = []
             for trends in (False, True):
                 if len(found) < self._k:
