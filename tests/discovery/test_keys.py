@@ -93,7 +93,7 @@ def test_sifting_keeps_every_key_that_holds_half_and_drops_most_others(run_size,
     held = [sets[int(name[1:3])] for name in holdings.snapshot.names]
     columns, keys = np.divmod(np.arange(30 * 30), 30)
     shares = np.array([len(held[a] & held[b]) / len(held[a]) for a, b in zip(columns, keys, strict=True)])
-    kept = Survey(lookup).may_hold(columns, keys)
+    kept = Survey(lookup).may_hold(columns, keys, 0.5)
     assert kept[shares >= 0.5].all()
     assert (shares >= 0.5).sum() > 60
     assert kept[shares == 0].mean() < 0.05
@@ -157,6 +157,29 @@ def test_diagrams_keep_names_as_text(folder, write, run):
     ]
     assert r't0 -> t1 [label="x\"]; <b>|\\ → state"];' in run(f"tablekin keys {folder} --format dot")[1]
     assert json.loads(run(f"tablekin keys {folder} --format json")[1]) == tk.Lake(folder).keys().to_dicts()
+
+
+def test_shortcuts_lose_nothing_that_reaches_the_threshold(folder, write):
+    chance = random.Random(0)
+    pools = {
+        "id": IDS,
+        "year": range(2000, 2012),
+        "state": STATES,
+        "site_id": range(52_001, 52_900, 71),
+        "n": range(12),
+    }
+    for n in range(80):
+        first, *others = chance.sample(list(pools), 2)
+        columns = {first: list(pools[first])[:10], f"size {'x' * n}": [0.5] * 10}
+        for name in others:
+            values = [*chance.sample(list(pools[name]), chance.randint(1, 6)), *[77] * chance.randint(0, 1)]
+            columns[chance.choice([name, "customer_id"])] = (values * 10)[:10]
+        write(f"{n}/{chance.choice(['customers', 'years', 'sites', 'log'])}.csv", columns)
+    everything = tk.Lake(folder).keys(threshold=0)
+    for threshold in (0.3, 0.42, 0.5, 0.7):
+        expected = [reference for reference in everything if reference.score >= threshold]
+        assert 0 < len(expected) < len(everything)
+        assert list(tk.Lake(folder).keys(threshold=threshold)) == expected
 
 
 def test_the_threshold(example_lake):

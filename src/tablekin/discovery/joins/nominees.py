@@ -15,6 +15,7 @@ from tablekin.index.ragged import Array, Ragged, ranks_within, spans
 from tablekin.reading.stopping import checkpoint
 from tablekin.relations.judge import Judge
 
+LEAST_CONTAINMENT = 0.5
 KEYS_A_TERM, KEYS_A_COLUMN = 24, 8
 COLUMNS_AT_ONCE = 2000
 # The numbers of some columns, and of a key for each.
@@ -94,7 +95,7 @@ def _close_by(survey: Survey) -> Iterator[Pairs]:
             yield pairs[0][fits], pairs[1][fits]
 
 
-def _corrected(survey: Survey, judge: Judge) -> Iterator[Pairs]:
+def _corrected(survey: Survey, judge: Judge) -> Iterator[int]:
     lookup = survey.lookup
     for refs in judge.corrections.relations:
         numbers = [
@@ -104,23 +105,28 @@ def _corrected(survey: Survey, judge: Judge) -> Iterator[Pairs]:
             and ref.column in (names := lookup.side(table).names)
         ]
         if len(numbers) == 2 and survey.can_refer[numbers[0]] and survey.is_key[numbers[1]]:
-            yield np.array(numbers[:1]), np.array(numbers[1:])
+            yield numbers[0] * survey.width + numbers[1]
 
 
-def _plausible(lookup: Lookup, judge: Judge) -> Array:
+def _plausible(lookup: Lookup, judge: Judge, distant_share: float) -> Array:
     """Each pair as one number, in order."""
-    survey, found = Survey(lookup), [np.empty(0, np.intp)]
-    for columns, keys in chain(_close_by(survey), _corrected(survey, judge), _anywhere(survey)):
+    survey, shares = Survey(lookup), np.full(len(lookup.ranks), max(distant_share, LEAST_CONTAINMENT))
+    shares[list(chain.from_iterable(lookup.small_folders()))] = LEAST_CONTAINMENT
+    found = [np.array(list(_corrected(survey, judge)), np.intp)]
+    for columns, keys in chain(_close_by(survey), _anywhere(survey)):
         checkpoint()
-        found.append((columns * survey.width + keys)[survey.may_hold(columns, keys)])
+        found.append((columns * survey.width + keys)[survey.may_hold(columns, keys, shares[lookup.owners[columns]])])
     pairs = np.sort(np.concatenate(found))
     return np.asarray(pairs[np.diff(pairs, prepend=-1) != 0])
 
 
-def nominate(lookup: Lookup, judge: Judge) -> Iterator[tuple[int, list[int]]]:
-    """In order, each column's number with those of the keys that it may refer to."""
+def nominate(lookup: Lookup, judge: Judge, distant_share: float = 0) -> Iterator[tuple[int, list[int]]]:
+    """In order, each column's number with those of the keys that it may refer to.
+
+    A column that is in no small folder needs a key that may hold the `distant_share` of its values.
+    """
     if not len(lookup.owners):
         return
-    columns, keys = np.divmod(_plausible(lookup, judge), len(lookup.owners))
+    columns, keys = np.divmod(_plausible(lookup, judge, distant_share), len(lookup.owners))
     for start, end in pairwise(np.flatnonzero(np.diff(columns, prepend=-1, append=-1))):
         yield int(columns[start]), keys[start:end].tolist()

@@ -1,22 +1,24 @@
 """Find the lake's references: for each column, the one key that it most likely points at."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from tablekin.discovery.joins import evidence, naming
 from tablekin.discovery.joins.longkeys import composite_references
 from tablekin.discovery.joins.lookup import KeptReferences, Lookup
-from tablekin.discovery.joins.nominees import nominate
+from tablekin.discovery.joins.nominees import LEAST_CONTAINMENT, nominate
 from tablekin.discovery.joins.reader import KeyReader
 from tablekin.discovery.joins.rows import Cardinality, Reference, Status
 from tablekin.discovery.joins.sides import NEARLY_UNIQUE, OWN_KEY, TWINS, KeyColumn, Role
+from tablekin.index import hashing
 from tablekin.reading.stopping import checkpoint
 from tablekin.relations.judge import Judge
 
-LEAST_CONTAINMENT, LIKELY = 0.5, 0.5
+LIKELY, ROUNDING = 0.5, 0.001
 DISTANT_NAME = 0.62
 FEW_VALUES = 10
+COMMONPLACE_RUN = 10 ** (hashing.TELLING_DIGITS - 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,11 @@ def _may_refer(column: KeyColumn, key: KeyColumn, pointer: naming.Pointer) -> bo
     if column.distinct == key.distinct or column.ownership > key.ownership + 0.15:
         return _standing(column) < _standing(key)
     return column.distinct < key.distinct
+
+
+def _keyness(key: KeyColumn, is_namesake: bool) -> float:
+    keyness = 0.6 + 0.4 * key.ownership if key is key.side.primary else 0.45 + 0.5 * key.ownership
+    return min(keyness + 0.08 * (is_namesake and key.role is Role.IDENTIFIER), 1) * key.uniqueness**4
 
 
 def _weigh(column: KeyColumn, key: KeyColumn, judge: Judge, is_close: bool) -> Claim | None:
@@ -78,11 +85,16 @@ def _weigh(column: KeyColumn, key: KeyColumn, judge: Judge, is_close: bool) -> C
         by_values *= is_calendar
     elif column.is_number and column.role is Role.NUMBER and not by_names:
         by_values *= (0.5 if column.reading.is_count else 1) * containment**8
-    keyness = 0.6 + 0.4 * key.ownership if key is key.side.primary else 0.45 + 0.5 * key.ownership
-    if pointer is naming.SAME_NAME and key.role is Role.IDENTIFIER:
-        keyness += 0.08
-    score = evidence.either(by_names, by_values) * min(keyness, 1) * containment ** (2 - by_names) * key.uniqueness**4
+    score = evidence.either(by_names, by_values) * containment ** (2 - by_names)
+    score *= _keyness(key, pointer is naming.SAME_NAME)
     return Claim(column, key, score, pointer, common, by_values)
+
+
+def _distant_ceiling(key: KeyColumn) -> float:
+    """The most that `_weigh` gives from afar. Values never speak for a period, or for a short run from 0 or 1."""
+    is_run = key.is_number and key.low in (0, 1) and key.high - key.low + 1 == key.distinct < COMMONPLACE_RUN
+    has_weak_name_only = (is_run or key.role is Role.PERIOD) and key.ownership < OWN_KEY
+    return _keyness(key, True) * (DISTANT_NAME / 2 if has_weak_name_only else 1)
 
 
 def _reason(claim: Claim) -> str:
@@ -115,22 +127,31 @@ def _reference(claim: Claim) -> Reference:
     )
 
 
-def _best_claim(lookup: Lookup, judge: Judge, column: KeyColumn, keys: Iterable[KeyColumn]) -> Claim | None:
+def _merit(claim: Claim) -> tuple[float, int, tuple[float, int, str], int]:
     """Of equally good keys, the smallest is the tightest fit."""
-    claims = filter(None, (_weigh(column, key, judge, lookup.are_close(column.side, key.side)) for key in keys))
-    return max(claims, key=lambda c: (round(c.score, 3), -c.key.distinct, _standing(c.key)), default=None)
+    return round(claim.score, 3), -claim.key.distinct, _standing(claim.key), -claim.key.position
 
 
 def _single(lookup: Lookup, judge: Judge, least: float) -> Iterator[Reference]:
-    """The best claim of each column, if it scores the `least`."""
+    """The best claim of each column, if it scores the `least`. Keys are tried until none is left that could win."""
     # Columns come table by table and are then done with, but a key is met again and again, all through the lake.
     side_of, key_of = lru_cache(1)(lookup.new_side), cache(lookup.column)
-    for number, keys in nominate(lookup, judge):
+    ceiling_of = cache(lambda key: _distant_ceiling(key_of(key)))
+    close = {table for tables in lookup.small_folders() for table in tables}
+    # From afar, a claim scores no more than its containment to the power of 2 - DISTANT_NAME.
+    for number, nominees in nominate(lookup, judge, max(least, 0) ** (1 / (2 - DISTANT_NAME))):
         checkpoint()
-        table, position = lookup.place(number)
-        claim = _best_claim(lookup, judge, side_of(table)[position], map(key_of, keys))
-        if claim and round(claim.score, 4) >= least:
-            yield _reference(claim)
+        (table, position), claims, bar = lookup.place(number), [], least
+        is_bounded = table not in close and not judge.corrections.relations
+        for nominee in sorted(nominees, key=ceiling_of, reverse=True):
+            if is_bounded and ceiling_of(nominee) < bar - ROUNDING:
+                break
+            column, key = side_of(table)[position], key_of(nominee)
+            if claim := _weigh(column, key, judge, lookup.are_close(column.side, key.side)):
+                claims.append(claim)
+                bar = max(bar, claim.score)
+        if claims and round((best := max(claims, key=_merit)).score, 4) >= least:
+            yield _reference(best)
 
 
 def references(lookup: Lookup, judge: Judge, reader: KeyReader, least: float) -> list[Reference]:

@@ -107,12 +107,12 @@ class Survey:
         is_unlisted = np.isnan(self._low[columns]) & ~self._is_listed[columns]
         return np.asarray((within | is_unlisted) & (self.lookup.distinct[columns] <= self.lookup.distinct[keys]))
 
-    def may_hold(self, columns: Array, keys: Array) -> Array:
-        """Whether a key may hold half of a column's values, going by a sample. Padded codes hide their matches."""
+    def may_hold(self, columns: Array, keys: Array, share: Array | float) -> Array:
+        """Whether a key may hold a `share`, half or more, of a column's values. Padded codes hide their matches."""
         sample, starts = self._samples.gather(columns), self._filters.bounds[keys]
         bits = _bits(sample, starts, self._filters.bounds[keys + 1] - starts)
         is_set = (self._filters.items[bits >> 3] >> (bits & 7).astype(np.uint8)) & 1
         is_missing = (is_set == 0) & (sample.items <= np.repeat(self._last[keys], sample.lengths))
         missing = np.diff(bounds_of(is_missing)[sample.bounds])
-        is_refuted = (missing > self.lookup.distinct[columns] / 2) | (missing > TRIED_VALUES - FEWEST_HELD)
+        is_refuted = (missing > self.lookup.distinct[columns] * (1 - share)) | (missing > TRIED_VALUES - FEWEST_HELD)
         return np.asarray(~is_refuted | self._is_padded[columns] | self._is_padded[keys])
