@@ -61,7 +61,7 @@ def _blocks(columns: Sequence[pl.Series]) -> Iterator[list[pl.Series]]:
 def _holds_varied_numbers(column: pl.Series) -> bool:
     if len(column) <= TALL:
         return False
-    return as_text(column.gather_every(len(column) // 200)).cast(pl.Float64, strict=False).n_unique() > 100
+    return as_text(column[:: len(column) // 200]).cast(pl.Float64, strict=False).n_unique() > 100
 
 
 def _tally_block(columns: list[pl.Series], merge_numbers: bool, first_code: int) -> Tally:
