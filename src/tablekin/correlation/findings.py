@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +40,13 @@ class Findings:
     left_out: Counter[str]
     notes: tuple[str, ...]
     unsettled: Sequence[Correlation] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Workers send a lake's rows by the ten thousand, and plain tuples are far quicker to pickle."""
+        return vars(self) | {"rows": list(map(attrgetter(*Correlation.__dataclass_fields__), self.rows))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, rows=list(starmap(Correlation, state["rows"])))
 
     def matrix(self) -> tuple[list[str], Floats]:
         """The measured columns, and the value of each (a row) given each (a column). NaN stands for none."""

@@ -1,8 +1,6 @@
 """The rows that correlation answers with."""
 
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any
 
 from tablekin.reading.enums import PlainEnum
 
@@ -51,10 +49,3 @@ class Correlation:
     table: str
     low: float | None = None
     high: float | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Workers send a lake's rows by the ten thousand, and a dataclass's own way takes three times as long.
-        return Correlation, _fields_of(self)
-
-
-_fields_of = attrgetter(*Correlation.__dataclass_fields__)
