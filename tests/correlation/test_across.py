@@ -164,6 +164,19 @@ def test_the_sketches_choose_which_tables_to_read(folder, write, rng, monkeypatc
     assert (row.other_table, len(opened)) == ("17.csv", 1)
 
 
+def test_a_pair_too_short_to_stand_out_is_not_read(folder, write, rng, x):
+    noise = rng.normal(size=12)
+    noise -= np.polyval(np.polyfit(x[:12], noise, 1), x[:12])
+    write("short.csv", {"town": towns(12), "pay": 3 * x[:12] / x[:12].std() + 4 * noise / noise.std()})
+    assert [row.value for row in found(folder)] == [pytest.approx(0.6)]
+    write("noise.csv", {"town": towns(80)} | {f"v{n}": rng.normal(size=80) for n in range(250)})
+    lake = tk.Lake(folder)
+    lake.index()
+    (folder / "short.csv").write_text("")  # reading it would add a note
+    assert [note[:27] for note in lake.correlate("mine.csv", k=1).notes] == ["Tried 251 pairs in 2 tables"]
+    assert "short.csv" in lake.correlate("mine.csv", k=100).notes[-1]
+
+
 def test_every_table_left_unread_is_counted(folder, write, rng, x, monkeypatch):
     monkeypatch.setattr(search, "LOOKS_A_READ", 2)
     for table in range(6):

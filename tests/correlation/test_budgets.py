@@ -240,6 +240,20 @@ def test_a_lake_under_a_budget_is_the_same_lake(examples, folder, write):
         tk.correlate(folder, column="z", budget=AMPLE)
 
 
+def test_a_table_that_fails_midway_is_closed_and_noted_in_its_place(folder, write, monkeypatch):
+    (folder / "a.csv").write_text("")
+    write("b.csv", {"x": range(20), "y": range(20)})
+    failed = []
+
+    def fail(work, rival):
+        failed.append(work)
+        raise tk.ReadError("it has gone")
+
+    monkeypatch.setattr(tables.TableWork, "step", fail)
+    assert tk.correlate(folder, max_pairs=1).notes[1:] == ("Skipped a.csv: it is empty.", "Skipped b.csv: it has gone.")
+    assert [work._is_open for work in failed] == [False]
+
+
 def test_ctrl_c_returns_what_is_known(frame, monkeypatch):
     monkeypatch.setattr(schedule, "QUICK_SECONDS", 0)
     returned = threading.Event()
