@@ -4,8 +4,8 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from tablekin.discovery.assembly.drafts import Draft
-from tablekin.discovery.assembly.linking import ALL_ROWS, FEW_ROWS, PROOF, Link, Linker
+from tablekin.discovery.assembly.drafts import FULLNESS, Draft
+from tablekin.discovery.assembly.linking import ALL_ROWS, FEW_ROWS, PROOF, TELLING_KEYS, Link, Linker
 from tablekin.discovery.assembly.origins import is_series, other_subject
 from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, Offer
 from tablekin.discovery.assembly.plan import Step
@@ -53,6 +53,8 @@ class Admission:
         if not is_fit or not self.scout.open(offer):
             return None
         linker = Linker(offer, draft.columns, self.scout.tables[offer.table.name])
+        if draft.repeated_key and phase is Phase.STACK and self._continues_series(draft, offer):
+            return None if linker.is_copy() else self.take(draft, offer, (), True)
         if (link := linker.best()) is None:
             return self._unlinked(draft, linker, phase)
         # Any two rankings match row for row, so a rank is the key only once no other table can do better.
@@ -65,7 +67,7 @@ class Admission:
         if any(offer.pairs[name].is_sure and not offer.pairs[name].is_vouched for name in link.contradicted):
             if phase.adds_rows:
                 return self._despite_clash(draft, offer, link, phase)
-            self.scout.passed_over.setdefault(offer.table.name, why := _contradiction(offer, link))
+            self.scout.pass_over(offer, why := _contradiction(offer, link))
             draft_if_used = replace(draft, doubts=(*draft.doubts, f"Used only part of {offer.table.name}: {why}."))
             return self._joined(draft_if_used, self._kept(draft, offer, link, phase), link)
         offer = self._kept(draft, offer, link, phase)
@@ -103,13 +105,14 @@ class Admission:
         """A table that shares no rows with the result can only add its own."""
         offer = linker.offer
         if not phase.adds_rows and self.wishes.is_chosen(offer):
-            self.scout.passed_over.setdefault(offer.table.name, "no key matches its rows with the others")
+            self.scout.pass_over(offer, "no key matches its rows with the others")
         if phase is not Phase.STACK or not self._holds_such_rows(draft, offer):
             return None
         if clash := linker.clash():
             return self._despite_clash(draft, offer, clash, phase)
         if draft.is_traced and not self.wishes.insists_on(offer) and (why := other_subject(offer, draft.row_sources)):
-            self.scout.pass_over_kin(offer, f"it has none of the target's rows, and seems to be about others: {why}")
+            if len(offer.pairs) >= FRAGMENT_SHARE * len(draft.columns):
+                self.scout.pass_over(offer, f"it has none of the target's rows, and seems to differ: {why}", True)
             return None
         return self.take(draft, offer, (), True)
 
@@ -118,18 +121,19 @@ class Admission:
 
         Nothing in the result would tell such rows apart, so only a series of files is stacked unasked.
         """
-        twins = [table for table in draft.row_sources if table.schema == offer.table.schema]
         is_complete = not any(draft.columns[name].values.head(draft.given).has_nulls() for name in offer.pairs)
-        if not (twins and is_complete):
-            self.scout.passed_over.setdefault(offer.table.name, _contradiction(offer, link))
-            return None
-        continues = not draft.is_confirmed and any(is_series(table, offer.table) for table in twins)
-        if not (continues or self.wishes.insists_on(offer)):
-            self.scout.pass_over_kin(offer, _contradiction(offer, link))
+        is_kin = is_complete and any(table.schema == offer.table.schema for table in draft.row_sources)
+        # With no rows to go by, neither table has the better claim, and this one's keys are nearly all new.
+        is_new = not draft.given and link.share < FEW_ROWS and offer.is_pure
+        if not (is_new or (is_kin and (self.wishes.insists_on(offer) or self._continues_series(draft, offer)))):
+            self.scout.pass_over(offer, _contradiction(offer, link), is_kin)
             return None
         if phase is Phase.CONFIRM:
             return None
         return self.take(replace(draft, repeated_key=draft.repeated_key or link.on), offer, (), True)
+
+    def _continues_series(self, draft: Draft, offer: Offer) -> bool:
+        return not draft.is_confirmed and any(is_series(table, offer.table) for table in draft.row_sources)
 
     def _kept(self, draft: Draft, offer: Offer, link: Link, phase: Phase) -> Offer:
         """Without the pairs that the matched rows contradict, or that nothing bears out."""
@@ -151,12 +155,17 @@ class Admission:
         differences = sum(compared - same for compared, same in checks)
         # Another version of the data waits for one that agrees with the target, and then adds no rows.
         is_version = differences > SLIPS * given + 1 and draft.is_confirmed
+        if phase is Phase.CONFIRM and not confirms:
+            return None
         if ((phase is Phase.CONFIRM and differences) or is_version) and not self.wishes.is_chosen(offer):
             return None
         is_same_kind = link.is_one_to_one or (is_whole and len(offer.pairs) > 1)
-        if not (is_same_kind and self._holds_such_rows(draft, offer, confirms and not is_whole)):
-            return None
-        if phase is Phase.CONFIRM and not confirms:
+        if not (
+            is_same_kind
+            and self._holds_such_rows(
+                draft, offer, confirms and (not is_whole or len(link.on) >= FULLNESS * len(draft.columns))
+            )
+        ):
             return None
         draft = replace(draft, is_confirmed=True) if confirms else draft
         return self.take(draft, offer, link.on, True) or draft
@@ -182,7 +191,8 @@ class Admission:
 
 def _confirms(draft: Draft, link: Link) -> bool:
     """Whether the table holds some of the target's own rows."""
-    return bool(link.rows[0] < draft.given) and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
+    is_telling = 0 < link.rows.searchsorted(draft.given) >= min(TELLING_KEYS, FEW_ROWS * draft.given)
+    return bool(is_telling) and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
 
 
 def _contradiction(offer: Offer, link: Link) -> str:

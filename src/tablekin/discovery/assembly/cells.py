@@ -1,7 +1,7 @@
 """Columns with the hashes of their cells' normal forms, by which rows are matched and values compared."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -60,7 +60,11 @@ def height_of(columns: Columns) -> int:
 
 def combined(parts: Sequence[Array]) -> Array:
     """One key for each row. Rows that lack some values may still be the same, so only a wholly empty key is 0."""
-    return reduce(lambda key, part: (key ^ (key >> np.uint64(29))) * _MIXER + part, parts)
+    keys = parts[0].copy()
+    for part in parts[1:]:
+        keys *= _MIXER
+        keys += part
+    return keys
 
 
 def count_distinct(keys: Array) -> int:

@@ -19,7 +19,8 @@ from tablekin.index.ragged import Array
 from tablekin.reading.table import RawTable
 from tablekin.relations.columns import ProfiledTable
 
-PROFILED_ROWS = 20_000
+# A target with ample rows is as well described by its own as by all.
+PROFILED_ROWS, AMPLE_ROWS = 5_000, 100
 # So few columns, such as a country and a year, are those of many kinds of row.
 BARE_COLUMNS = 2
 # The share of the columns that a table's rows must get: less for one that has no columns but the target's.
@@ -68,7 +69,10 @@ class Draft:
     @cached_property
     def sight(self) -> tuple[bool, ...]:
         """Drafts with values in the same columns pair with a table alike."""
-        return (self.height > self.given, *(cells.filled > 0 for cells in self.columns.values()))
+        return (
+            self.height > self.given and self.given < AMPLE_ROWS,
+            *(cells.filled > 0 for cells in self.columns.values()),
+        )
 
     def profile_of(self, names: Sequence[str]) -> ProfiledTable:
         every = self.height // PROFILED_ROWS + 1

@@ -21,8 +21,8 @@ from tablekin.relations.judge import Judge
 KEY_CANDIDATES, KEY_COLUMNS, TRIED_KEYS, UNIQUE_SHARE = 8, 3, 8, 0.95
 # Fewer shared rows than this share of the smaller side may be chance; more than the second must be the same things.
 FEW_ROWS, MOST_ROWS, ALL_ROWS = 0.1, 0.5, 0.9
-# Labels that tell the rows of each table apart only by chance repeat in fewer than these.
-CLASHING_KEYS = 5
+# Fewer rows than this may match by chance.
+TELLING_KEYS = 5
 AGREEMENT, PROOF, PROVING_VALUES, COMPARED_ROWS = 0.5, 0.95, 3, 256
 
 
@@ -61,6 +61,16 @@ class Link:
     def is_one_to_one(self) -> bool:
         return bool(self._distinct >= UNIQUE_SHARE * np.count_nonzero(self._keys))
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether it matches most rows of the shorter side."""
+        return self.matched >= MOST_ROWS * min(int(np.count_nonzero(self._keys)), self._theirs.distinct)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether no key repeats on either side."""
+        return self.is_unique and self._distinct == int(np.count_nonzero(self._keys))
+
     def check(self, name: str, first: int | None = None) -> tuple[int, int]:
         """The matched rows in which both sides have a value, and those in which it is the same."""
         own, theirs = self._linker.own(name)[self.rows[:first]], self._linker.theirs(name)[self.partners[:first]]
@@ -71,6 +81,17 @@ class Link:
     def checks(self) -> dict[str, tuple[int, int]]:
         """The check of each pair that is not in the key."""
         return {name: self.check(name) for name in self._linker.offer.pairs if name not in self.on}
+
+    @cached_property
+    def sound(self) -> int:
+        """The shared keys, less twice the rows that differ in most other values, as those matched by chance do."""
+        if self.contradicted or all(compared == same for compared, same in self.checks.values()) or self.is_exact:
+            return self.matched
+        balance = np.zeros(len(self.rows), np.intp)
+        for name in self.checks:
+            own, theirs = self._linker.own(name)[self.rows], self._linker.theirs(name)[self.partners]
+            balance += ((own != 0) & (theirs != 0)) * np.where(own == theirs, 1, -1)
+        return self.matched - 2 * int(np.count_nonzero(balance < 0))
 
     @cached_property
     def agreeing(self) -> list[str]:
@@ -119,7 +140,10 @@ class Linker:
             # A day's row may name some year, such as that of the record high, but the date says when it is.
             if is_period(pair) and not has_date:
                 return repeats or same < PROOF * compared
-            return repeats and self.roles[name] is not Role.MEASURE
+            is_chance = (
+                name in link.contradicted and link.share < FEW_ROWS and not (len(link.on) == 1 and link.is_exact)
+            )
+            return self.roles[name] is Role.LABEL if is_chance else repeats and self.roles[name] is not Role.MEASURE
 
         if not link.matched:
             return link
@@ -156,36 +180,68 @@ class Linker:
             return len(against) < len(link.agreeing) or (not against and link.share >= FEW_ROWS)
         return not against and (bool(link.agreeing) or link.share >= MOST_ROWS)
 
+    def _keyed(self, shared: list[str], is_alike: bool) -> list[Link]:
+        """The links that are worth trusting, by keys among the `shared` columns."""
+        pairs = self.offer.pairs
+        fittest = sorted(
+            shared, key=lambda name: (self.roles[name], -self.columns[name].filled, -pairs[name].source.distinct)
+        )
+        links = [self.on(key) for key in islice(self._unique_keys(fittest[:KEY_CANDIDATES]), TRIED_KEYS)]
+        labels = [name for name in fittest if self.roles[name] is Role.LABEL]
+        if labels and not any(link.role is Role.LABEL for link in links) and self.on(labels).matched:
+            links += [self.on(labels)] if self._determines(labels) else []
+        # Among many columns, some are nearly unique by chance. Where whole rows can be compared, they are not needed.
+        links = [link for link in links if link.matched and (not is_alike or link.is_wide or link.is_exact)]
+        return [link for link in map(self._completed, links) if link.matched and self.is_trusted(link)]
+
     def best(self) -> Link | None:
         """The key that matches the most rows, or None if the table has no rows in common with the result."""
         pairs = self.offer.pairs
-        shared = [name for name in pairs if self.own(name).any() and self.theirs(name).any()]
-        if not shared:
+        if not (shared := self._shared):
             return None
-        whole = self.on(shared)
-        fallback = [whole] if whole.share >= FEW_ROWS and (len(shared) == len(pairs) or self.is_trusted(whole)) else []
-        shared.sort(
-            key=lambda name: (self.roles[name], -np.count_nonzero(self.own(name)), -pairs[name].source.distinct)
+        whole, has_news = (
+            self.on(shared),
+            any(not self.columns[name].filled and self.theirs(name).any() for name in pairs),
         )
-        links = [self.on(key) for key in islice(self._unique_keys(shared[:KEY_CANDIDATES]), TRIED_KEYS)]
-        labels = [name for name in shared if self.roles[name] is Role.LABEL]
-        if labels and not any(link.role is Role.LABEL for link in links):
-            repeated = self.on(labels)
-            links += [repeated] if self._determines(repeated) else []
-        links = [link for link in map(self._completed, links) if len(link.rows) and self.is_trusted(link)]
+        is_alike = not has_news and len(shared) > KEY_COLUMNS and whole.matched >= TELLING_KEYS
+        links = self._keyed(shared, is_alike)
+
+        def is_clean(link: Link) -> bool:
+            return not any(pairs[name].is_sure for name in link.contradicted)
 
         def merit(link: Link) -> tuple[float, ...]:
-            is_clean = not any(pairs[name].is_sure for name in link.contradicted)
-            return (link.matched, is_clean, link is not whole or len(shared) <= KEY_COLUMNS, -link.role, -len(link.on))
+            is_short = link is not whole or len(shared) <= KEY_COLUMNS
+            return link.matched, is_clean(link), is_short, -link.role, -len(link.on)
 
-        best = max(links + fallback, key=merit, default=None)
+        options = [max(links, key=lambda link: (link.sound, *merit(link)[1:]))] if links else []
+        is_shared = whole.share >= FEW_ROWS or (is_alike and whole.is_one_to_one)
+        if is_shared and (not has_news or self.is_trusted(whole)):
+            options.append(whole)
+        if not options:
+            return None
+        best = max(options, key=merit)
         # Equal measures can match a few more rows than names do, but names are what a reader trusts.
-        named = [link for link in links if link.role is Role.LABEL and link.is_unique]
-        if best and best.role is not Role.LABEL and named:
+        named = [
+            link for link in links if link.role is Role.LABEL and link.is_unique and is_clean(link) >= is_clean(best)
+        ]
+        if best.role is not Role.LABEL and named:
             label = max(named, key=merit)
-            best = label if merit(label)[0] >= ALL_ROWS * merit(best)[0] else best
-        is_copy = len(shared) == len(pairs) and whole.matched >= ALL_ROWS * self.offer.table.rows
-        return whole if best and is_copy and not best.is_one_to_one else best
+            best = label if label.matched >= ALL_ROWS * best.matched else best
+        # Two months' lists of search terms share many terms, and a few have the same count by chance.
+        if best.share < FEW_ROWS:
+            differs = any(same < compared and pairs[name].is_sure for name, (compared, same) in best.checks.items())
+            clash = self.clash()
+            if (differs and best.matched < TELLING_KEYS) or (clash and clash.matched > 2 * best.matched):
+                return None
+        return whole if not has_news and not best.is_one_to_one and self.is_copy() else best
+
+    @cached_property
+    def _shared(self) -> list[str]:
+        return [name for name in self.offer.pairs if self.columns[name].filled and self.theirs(name).any()]
+
+    def is_copy(self) -> bool:
+        """Whether the result has nearly all of the table's rows already."""
+        return bool(self._shared) and self.on(self._shared).matched >= ALL_ROWS * self.table.height
 
     def clash(self) -> Link | None:
         """Of a table that shares no rows with the result: the rows with the same labels, if their amounts differ."""
@@ -193,12 +249,12 @@ class Linker:
         if not (labels := [name for name in pairs if self.roles[name] is Role.LABEL]):
             return None
         link = self._completed(self.on(labels))
-        is_key = link.matched >= CLASHING_KEYS and link.is_unique and link.is_one_to_one
+        is_key = link.matched >= TELLING_KEYS and link.is_unique and link.is_one_to_one
         return link if is_key and set(link.contradicted) & set(pairs) else None
 
-    def _determines(self, link: Link) -> bool:
+    def _determines(self, key: list[str]) -> bool:
         """Whether most keys of the table, repeated though they are, come with one set of values."""
-        keys = combined([self.theirs(name) for name in link.on])
+        keys = combined([self.theirs(name) for name in key])
         rows = combined([self.theirs(name) for name in self.offer.pairs])
         variants = np.unique(keys[np.unique(rows, return_index=True)[1]], return_counts=True)[1]
         return bool((variants == 1).mean() >= MOST_ROWS)

@@ -45,19 +45,20 @@ def _is_shortened(one: str, other: str) -> bool:
     return one == other or (one.isalpha() and min(len(one), len(other)) > 2 and _lies_within(one, other))
 
 
-def _likeness(left: Column, right: Column) -> Likeness | None:
-    own, other = _spellings(left.name), _spellings(right.name)
-    if left.name == right.name:
+@lru_cache(maxsize=1 << 16)
+def _likeness(left: str, right: str) -> Likeness | None:
+    own, other = _spellings(left), _spellings(right)
+    if left == right:
         return Likeness.SAME
     if not (own[0] and other[0]):
         return None
     if own[0] == other[0] or own[2] == other[2]:
-        same_signs = re.findall(_SIGNS, left.name) == re.findall(_SIGNS, right.name)
+        same_signs = re.findall(_SIGNS, left) == re.findall(_SIGNS, right)
         return Likeness.SAME if same_signs else Likeness.RESPELLED
     for words, others in zip(own[1:], other[1:], strict=True):
         if len(words) == len(others) > 2 and all(map(_is_shortened, words, others)):
             return Likeness.RESPELLED
-    short, long = sorted((left.name, right.name), key=lambda name: len(_spellings(name)[0]))
+    short, long = sorted((left, right), key=lambda name: len(_spellings(name)[0]))
     if _lies_within(own[0], other[0]) and abbreviates(short, long):
         return Likeness.RESPELLED
     # A further word makes another column: `male` is not `male rate`.
@@ -69,26 +70,22 @@ def _likeness(left: Column, right: Column) -> Likeness | None:
     )
 
 
-def _initials(column: Column) -> set[str]:
-    letters, _, meant = _spellings(column.name)
-    return {letters[:1], "".join(meant)[:1]}
-
-
-def _digits(column: Column) -> str:
-    return "".join(filter(str.isdigit, column.name))
+@lru_cache(maxsize=1 << 14)
+def _groups(name: str) -> list[tuple[str, str]]:
+    """Only names with one initial and the same digits are compared, which keeps wide tables quick."""
+    letters, _, meant = _spellings(name)
+    digits = "".join(filter(str.isdigit, name))
+    return [(initial, digits) for initial in sorted({letters[:1], "".join(meant)[:1]})]
 
 
 def _options(lefts: list[Column], rights: list[Column]) -> Iterator[tuple[Column, Column, Likeness]]:
-    """Only names with one initial and the same digits are compared, which keeps wide tables quick."""
-    groups: dict[tuple[str, ...], list[Column]] = {}
+    groups: dict[tuple[str, str], list[Column]] = {}
     for right in rights:
-        for initial in _initials(right):
-            groups.setdefault((initial, _digits(right)), []).append(right)
+        for group in _groups(right.name):
+            groups.setdefault(group, []).append(right)
     for left in lefts:
-        for right in dict.fromkeys(
-            r for initial in sorted(_initials(left)) for r in groups.get((initial, _digits(left)), ())
-        ):
-            if likeness := _likeness(left, right):
+        for right in dict.fromkeys(r for group in _groups(left.name) for r in groups.get(group, ())):
+            if likeness := _likeness(left.name, right.name):
                 yield left, right, likeness
 
 

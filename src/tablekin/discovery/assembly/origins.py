@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from string import ascii_lowercase
 
 from tablekin.discovery.assembly.pairing import TELLING_ROWS, Offer, Pair
 from tablekin.discovery.assembly.roles import Role, is_period, role_of
@@ -13,10 +14,10 @@ from tablekin.relations.values import ks_statistic, overlap
 from tablekin.relations.wording import quoted
 
 FEWEST_LABELS, SHARED_LABELS, UNLIKE_KS = 5, 0.2, 0.5
-_MONTHS = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-_MONTHS += "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+_LABELS = {Kind.TEXT, Kind.CODE}
+_MONTHS = [word for word, facet in glossary.FACETS.items() if facet == "month"]
 # Besides numbers, these count the files of a series.
-_COUNTER = re.compile(rf"{_MONTHS}|[a-z]")
+_COUNTERS = frozenset({*_MONTHS, *(month[:3] for month in _MONTHS), "sept", *ascii_lowercase})
 
 
 @lru_cache(1 << 12)
@@ -24,16 +25,21 @@ def _naming_words(path: str) -> tuple[str, ...]:
     """The words of a table's folders and title, less those that only count or date it."""
     folder, title = path.rpartition("/")[0], phrases.title_of(path)
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{folder} {title}").casefold())
-    return tuple(word for word in words if not _COUNTER.fullmatch(word))
+    return tuple(word for word in words if word not in _COUNTERS)
+
+
+def series_of(table: ProfiledTable) -> tuple[tuple[str, ...], ...]:
+    """Equal for files with the same headers, whose names differ only in numbers or months."""
+    return _naming_words(table.name), tuple(table.headers)
 
 
 def is_series(one: ProfiledTable, other: ProfiledTable) -> bool:
-    """Whether two tables have the same headers, and names that differ only in numbers or months."""
+    """The headers may be in another style or order."""
     return bool(one.name) and _naming_words(one.name) == _naming_words(other.name) and one.schema == other.schema
 
 
 def _is_category(column: Column) -> bool:
-    return column.kind in (Kind.TEXT, Kind.CODE) and FEWEST_LABELS <= column.distinct <= column.present / 2
+    return column.kind in _LABELS and FEWEST_LABELS <= column.distinct <= column.present / 2
 
 
 def _has_other_labels(pair: Pair) -> bool:
@@ -64,7 +70,7 @@ def other_subject(offer: Offer, earlier: Iterable[ProfiledTable]) -> str | None:
     known = {word for table in earlier for text in (table.name, *table.headers) for word in _naming_words(text)}
     words = [word for word in _naming_words(offer.table.name) if word not in known and word not in glossary.VERSIONS]
     pairs = [pair for pair in offer.pairs.values() if pair.is_sure and pair.target.present]
-    marks = (pair for pair in pairs if pair.source.distinct == 1 and pair.source.kind in (Kind.TEXT, Kind.CODE))
+    marks = (pair for pair in pairs if pair.source.distinct == 1 and {pair.source.kind, pair.target.kind} <= _LABELS)
     if not any(len(word) > 2 and lexicon.base_entry(word) for word in words) or any(map(_has_other_labels, marks)):
         return None
     return _unlike_values(pairs)

@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
-import numpy as np
-
-from tablekin.discovery.alignment import TRIED_CONTAINMENT, TRIED_PARTNERS, TRIED_SIMILARITY
-from tablekin.discovery.assembly.namesakes import Likeness, namesakes
-from tablekin.discovery.similarity import combine, gather_evidence
-from tablekin.discovery.steering import steer
-from tablekin.language import glossary, phrases
+from tablekin.discovery.assembly.namesakes import Likeness
+from tablekin.discovery.assembly.prospects import Prospect, is_bare, is_dependent
+from tablekin.language import phrases
 from tablekin.reading.table import Kind
 from tablekin.relations.algebra import EQUIVALENT, NARROWER, Relation
 from tablekin.relations.columns import SUBJECT_UNIQUENESS, Column, ProfiledTable
@@ -79,6 +75,12 @@ class Offer:
         weights = (p.strength * (COMMONPLACE_WEIGHT if p.source.is_commonplace else 1) for p in self.pairs.values())
         return sum(weights) * (0.5 + self.own_share**2)
 
+    def repeated_by(self, table: ProfiledTable) -> "Offer":
+        """The offer of another file of this one's series, which has the same headers."""
+        steps = Likeness.SAME.value, f"the table is of one series with {self.table.name}"
+        pairs = {n: replace(p, source=table.columns[p.source.position], steps=steps) for n, p in self.pairs.items()}
+        return Offer(table, pairs)
+
     def with_pairs(self, pairs: list[Pair]) -> "Offer":
         """The new pairs take the place of those that use either of their columns."""
         taken = {pair.source for pair in pairs}
@@ -110,15 +112,6 @@ def _strength(left: Column, right: Column, relation: Relation, judge: Judge) -> 
     return SYNONYM if names and names.relation is EQUIVALENT else LIKELY
 
 
-def _is_dependent(column: Column) -> bool:
-    """Whether its name is only a word such as `rank`, which its table completes."""
-    return phrases.parse(column.name).keys <= glossary.DEPENDENT
-
-
-def _is_bare(left: Column, right: Column) -> bool:
-    return left.name.casefold() != right.name.casefold() and _is_dependent(right)
-
-
 def _carries_over(key: Column, source: Column) -> bool:
     """Whether what a table says of the target's `key` holds for the target's rows.
 
@@ -129,47 +122,36 @@ def _carries_over(key: Column, source: Column) -> bool:
     return source.kind in (Kind.TEXT, Kind.CODE) or (is_telling and key.distinct >= SUBJECT_UNIQUENESS * key.present)
 
 
-def offer_of(target: ProfiledTable, table: ProfiledTable, judge: Judge) -> Offer:
+def offer_of(prospect: Prospect, judge: Judge) -> Offer:
     """Only columns that are equivalent to the target's, or narrower, are paired."""
-    columns = target.profiles.columns, table.profiles.columns
-    evidence = gather_evidence(*columns)
-    similarity = combine(evidence, *columns)
-    steer(similarity, target, table.profiles, [table.address], judge.corrections)
-    context, named = cache(lambda: compare_tables(target, table)), namesakes(target, table)
-    claimed = {
-        right for left, (right, likeness) in named.items() if likeness is Likeness.SAME and not _is_bare(left, right)
-    }
+    target, table, named = prospect.target, prospect.table, prospect.named
+    context = cache(lambda: compare_tables(target, table))
+    # Pairs that the judge finds; that only their names speak for; and that might be looked up for an empty column.
     options, doubted, wanted = [], [], []
-    for left, similar in zip(target.columns, similarity, strict=True):
+    for left, partners in prospect.partners.items():
         namesake, likeness = named.get(left, (None, Likeness.WITHIN))
-        best = [table.columns[at] for at in np.argsort(-similar, kind="stable")[:TRIED_PARTNERS].tolist()]
-        for right in dict.fromkeys([namesake, *best] if namesake else best):
-            at, is_corrected = right.position, judge.corrected(left, right) is not None
-            if not (right is namesake or is_corrected) and (
-                similar[at] < TRIED_SIMILARITY
-                or right in claimed
-                or likeness is Likeness.SAME
-                or (evidence.containment[left.position, at] < TRIED_CONTAINMENT and judge.names_rule_out(left, right))
-            ):
-                continue
-            found = judge.infer(left, right, context())
+        for right, similarity in partners.items():
+            found, is_corrected = judge.infer(left, right, context()), judge.corrected(left, right) is not None
             relation, by_name = found.relation.converse, _NAME_STRENGTHS[likeness] * (right is namesake)
             # A bare `Rank` ranks whatever its own table is about, so its name alone proves little.
             is_rank = phrases.parse(right.name).keys == {"rank"} and not is_corrected
-            is_doubtful = is_rank and (_is_bare(left, right) or target.columns[0] not in named)
+            is_doubtful = is_rank and (is_bare(left, right) or target.columns[0] not in named)
             if relation in FILLING:
                 strength = max(_strength(left, right, relation, judge), by_name * (likeness is not Likeness.WITHIN))
                 # `Employability Rank` has a better claim than `Ranking` to the `Rank` of a table about employability.
                 has_claim = found.is_implied and relation is EQUIVALENT and any(right is r for r, _ in named.values())
                 strength = max(min(strength, LIKELY) if is_doubtful else strength, NAMESAKE * has_claim)
-                options.append((float(similar[at]) + has_claim, Pair(left, right, relation, found.steps, strength)))
-            elif by_name > SYNONYM and not is_corrected:
-                if lost_zeros(left, right) and not _is_dependent(right):
+                options.append((similarity + has_claim, Pair(left, right, relation, found.steps, strength)))
+            elif by_name > SYNONYM and not is_corrected and not is_dependent(right):
+                if lost_zeros(left, right):
                     options.append((0.0, Pair(left, right, EQUIVALENT, (likeness.value, _ZEROS), by_name)))
-                elif not left.present and not _is_dependent(right):
+                elif not left.present:
                     wanted.append(Pair(left, right, EQUIVALENT, (likeness.value, _LOOKED_UP), LIKELY))
-            is_clash = likeness is not Likeness.SAME and compare_values(left, right).verdict is Verdict.CLASH
-            if by_name and not (is_corrected or is_clash or is_doubtful):
+            if (
+                by_name
+                and not (is_corrected or is_doubtful)
+                and (likeness is Likeness.SAME or compare_values(left, right).verdict is not Verdict.CLASH)
+            ):
                 doubted.append(Pair(left, right, EQUIVALENT, (likeness.value,), by_name))
     if key := next((p.target for _, p in options if p.source is table.subject_column and p.is_sure), None):
         options += [(0.0, pair) for pair in wanted if _carries_over(key, pair.source)]

@@ -8,10 +8,10 @@ from tablekin.discovery.assembly.admission import Admission, Phase
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, RESPELLED, Offer
 from tablekin.discovery.assembly.roles import Role, role_of
-from tablekin.discovery.assembly.scouting import Scout, Wishes
+from tablekin.discovery.assembly.scouting import SHORTLIST, Scout, Wishes
 from tablekin.relations.wording import quoted
 
-SHORTLIST, LONGEST_SHORTLIST, ROUNDS = 16, 1024, 4
+LONGEST_SHORTLIST, ROUNDS = 1024, 4
 TRIED_SEEDS, GOOD_ENOUGH, FIRST_COLUMN_BONUS = 5, 0.97, 0.1
 # What a result loses for sources with other columns, and keeps if it has stray rows or starts from such a source.
 IMPURITY, WITH_STRAYS, IMPURE_START = 0.3, 0.8, 0.95
@@ -52,8 +52,9 @@ class Planner:
             kept = {o.table.name for _, o in draft.taken if self.wishes.is_chosen(o) and draft.anchor in o.pairs}
             if not (strays := [stray for stray in draft.strays.items() if stray[0] not in kept | start.used]):
                 break
-            # The first stray may be what spoiled the rows after it.
-            barred |= strays if turn else strays[:1]
+            # One stray may be what spoiled the others' rows: one that has most of all rows, or else the first.
+            rows = {offer.table.name: offer.table.rows for _, offer in draft.taken}
+            barred |= strays if turn else [max(strays, key=lambda stray: 2 * rows[stray[0]] > draft.height)]
         return draft
 
     def _seeds(self, start: Draft) -> Iterable[Draft]:

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.ingredients import Ingredient, ingredient
 from tablekin.discovery.assembly.namesakes import Likeness, namesakes
+from tablekin.discovery.assembly.origins import series_of
 from tablekin.discovery.assembly.pairing import VOUCHED, Offer, Pair, judged, offer_of
+from tablekin.discovery.assembly.prospects import Prospect, prospects_of
 from tablekin.discovery.assembly.shortlists import likely_sources
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import ReadError
 from tablekin.relations.columns import Column, ProfiledTable
 from tablekin.relations.judge import Judge
 
-SEARCHED_LABELS = 3
+SHORTLIST, SEARCHED_LABELS = 16, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,35 @@ class Wishes:
 
 
 @dataclass(eq=False)
+class _View:
+    """The tables as they compare with one profile of the `target`."""
+
+    target: ProfiledTable
+    judge: Judge
+    prospects: dict[str, Prospect] = field(default_factory=dict)
+    _offers: dict[str, Offer] = field(default_factory=dict)
+    _series: dict[object, Offer] = field(default_factory=dict)
+
+    def include(self, tables: list[ProfiledTable]) -> None:
+        new = [table for table in tables if table.name not in self.prospects]
+        self.prospects |= {found.table.name: found for found in prospects_of(self.target, new, self.judge)}
+
+    def offer(self, table: ProfiledTable) -> Offer:
+        """Where one file of a series pairs with the target by names alone, so do the others."""
+        if table.name not in self._offers:
+            if model := self._series.get(series := series_of(table)):
+                offer = model.repeated_by(table)
+            else:
+                offer = offer_of(self.prospects[table.name], self.judge)
+                is_by_names = all(name == pair.source.name and pair.is_sure for name, pair in offer.pairs.items())
+                is_full = len(offer.pairs) == min(len(table.columns), len(self.target.columns))
+                if is_by_names and is_full and not self.judge.corrections.labels:
+                    self._series[series] = offer
+            self._offers[table.name] = offer
+        return self._offers[table.name]
+
+
+@dataclass(eq=False)
 class Scout:
     holdings: Holdings
     judge: Judge
@@ -51,16 +82,16 @@ class Scout:
     _profiles: dict[str, ProfiledTable] = field(default_factory=dict)
     _surely_offered: set[str] = field(default_factory=set)
     _asked: set[object] = field(default_factory=set)
-    _seen: dict[tuple[bool, ...], ProfiledTable] = field(default_factory=dict)
-    _offered: dict[tuple[str, tuple[bool, ...]], Offer] = field(default_factory=dict)
+    _views: dict[tuple[bool, ...], _View] = field(default_factory=dict)
 
     def forget_values(self) -> None:
         """For a draft that starts from other rows."""
-        self._asked, self._seen, self._offered = set(), {}, {}
+        self._asked, self._views = set(), {}
 
-    def pass_over_kin(self, offer: Offer, why: str) -> None:
+    def pass_over(self, offer: Offer, why: str, is_kin: bool = False) -> None:
         self.passed_over.setdefault(offer.table.name, why)
-        self.kin.add(offer.table.name)
+        if is_kin:
+            self.kin.add(offer.table.name)
 
     def best_pairs(self, offer: Offer) -> dict[str, Pair]:
         """Without the doubtful ones, where another table has a sure one."""
@@ -79,33 +110,53 @@ class Scout:
             if (asked := (names, draft.sight, count)) not in self._asked:
                 self._asked.add(asked)
                 query = self.profiled(draft) if len(names) == len(draft.columns) else draft.profile_of(names)
-                found = likely_sources(self.holdings.snapshot, query, count + len(self.wishes.excluded), self.judge)
-                self._found |= dict.fromkeys(found)
+                like = draft.used if count > SHORTLIST and query is self.profiled(draft) else ()
+                most = count + len(self.wishes.excluded)
+                self._found |= dict.fromkeys(likely_sources(self.holdings.snapshot, query, most, self.judge, like))
         return self._found
 
-    def profiled(self, draft: Draft) -> ProfiledTable:
+    def _view(self, draft: Draft) -> _View:
         """The values gathered so far say more about the target than its own few rows, or its names alone."""
-        if draft.sight not in self._seen:
-            self._seen[draft.sight] = draft.profile_of(list(draft.columns)) if draft.taken else draft.target
-        return self._seen[draft.sight]
+        if draft.sight not in self._views:
+            target = draft.profile_of(list(draft.columns)) if draft.taken else draft.target
+            self._views[draft.sight] = _View(target, self.judge)
+        return self._views[draft.sight]
+
+    def profiled(self, draft: Draft) -> ProfiledTable:
+        return self._view(draft).target
+
+    def _profile(self, name: str) -> ProfiledTable:
+        if name not in self._profiles:
+            self._profiles[name] = self.holdings.profiled(self.holdings.snapshot.numbers[name])
+        return self._profiles[name]
+
+    def _picked(self, target: ProfiledTable, table: ProfiledTable) -> list[Pair]:
+        pairs = (
+            judged(target.column(name), table.column(source), self.judge)
+            for name, (chosen, source) in self.wishes.picks.items()
+            if chosen == table.name
+        )
+        return [replace(pair, steps=("you picked it", *pair.steps), strength=VOUCHED) for pair in pairs]
+
+    def _is_promising(self, prospect: Prospect, draft: Draft, for_rows: bool) -> bool:
+        """Whether a table could have enough of the target's columns to be used, if all were judged in its favour."""
+        if not draft.height or self.wishes.sources is not None or self.judge.corrections.labels:
+            return True
+        names, width = {left.name for left in prospect.partners}, min(len(draft.columns), len(prospect.table.columns))
+        could_fill = not for_rows and not names.isdisjoint(draft.gaps)
+        return len(names) >= min(2, len(draft.columns)) and (could_fill or 2 * len(names) >= width)
 
     def offers(self, draft: Draft, for_rows: bool, count: int) -> list[Offer]:
-        offers, picked = [], [table for table, _ in self.wishes.picks.values()]
-        for name in dict.fromkeys([*picked, *self._shortlist(draft, for_rows, count)]):
-            if name in draft.used or name in self.wishes.excluded:
-                continue
-            if name not in self._profiles:
-                self._profiles[name] = self.holdings.profiled(self.holdings.snapshot.numbers[name])
-            table = self._profiles[name]
-            picks = [
-                judged(self.profiled(draft).column(column), table.column(source), self.judge)
-                for column, (chosen, source) in self.wishes.picks.items()
-                if chosen == name
-            ]
-            picks = [replace(pair, steps=("you picked it", *pair.steps), strength=VOUCHED) for pair in picks]
-            if (name, draft.sight) not in self._offered:
-                self._offered[name, draft.sight] = offer_of(self.profiled(draft), table, self.judge)
-            offers.append(self._offered[name, draft.sight].with_pairs(picks))
+        """The best first."""
+        view, picked = self._view(draft), [table for table, _ in self.wishes.picks.values()]
+        names, unwanted = [*picked, *self._shortlist(draft, for_rows, count)], draft.used | self.wishes.excluded
+        tables = [self._profile(name) for name in dict.fromkeys(names) if name not in unwanted]
+        view.include(tables)
+        offers = [
+            view.offer(table).with_pairs(self._picked(view.target, table))
+            for table in tables
+            if table.name in picked or self._is_promising(view.prospects[table.name], draft, for_rows)
+        ]
         self._surely_offered |= {n for o in offers if len(o.pairs) > 1 for n, pair in o.pairs.items() if pair.is_sure}
         order = {name: at for at, name in enumerate(self.wishes.sources or ())}
         return sorted(

@@ -1,11 +1,13 @@
 """The tables worth a closer look. Unlike a search, an assembly also wants those that hold only part of the target."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from tablekin.discovery.alignment import best_partners
 from tablekin.discovery.candidates import shortlist
-from tablekin.discovery.similarity import combine, gather_evidence
-from tablekin.discovery.steering import SHORTLISTED, steer, steer_shortlist
+from tablekin.discovery.search import weigh
+from tablekin.discovery.steering import SHORTLISTED, steer_shortlist
 from tablekin.index.ragged import Array
 from tablekin.index.snapshot import Snapshot
 from tablekin.relations.columns import ProfiledTable
@@ -14,6 +16,8 @@ from tablekin.relations.judge import Judge
 SPARE_CANDIDATES = 60
 # Columns less similar than this hardly ever fill each other.
 CHANCE = 0.35
+# A further file of a series scores at least this part of what the others do.
+ALIKE = 0.7
 
 
 def _top(names: list[str], scores: Array, count: int) -> list[int]:
@@ -23,8 +27,13 @@ def _top(names: list[str], scores: Array, count: int) -> list[int]:
     return sorted(rows, key=lambda row: (-scores[row], names[row]))[:count]
 
 
-def likely_sources(snapshot: Snapshot, target: ProfiledTable, count: int, judge: Judge) -> list[str]:
-    """The `count` tables that cover most of the target, and as many that the target covers most of."""
+def likely_sources(
+    snapshot: Snapshot, target: ProfiledTable, count: int, judge: Judge, like: Container[str] = ()
+) -> list[str]:
+    """The `count` tables that cover most of the target, and as many that the target covers most of.
+
+    If some tables are given that others should be `like`, those that score much less are left out.
+    """
     if not snapshot.live.any():
         return []
     rough, rarity = shortlist(snapshot, target.profiles)
@@ -35,13 +44,15 @@ def likely_sources(snapshot: Snapshot, target: ProfiledTable, count: int, judge:
     by_names = np.bincount(tables, rarity.of(words[positions]) ** 2, len(rough)) / np.sqrt(snapshot.widths)
     tops = (_top(snapshot.names, scores, count + SPARE_CANDIDATES) for scores in (rough + 0.5, by_names.round(4)))
     numbers = np.array(sorted({number for top in tops for number in top}), np.intp)
-    candidates, wanted = snapshot.take(numbers), target.profiles.columns
+    candidates = snapshot.take(numbers)
     names = candidates.tables.names.texts()
-    similarity = combine(gather_evidence(wanted, candidates.columns, rarity), wanted, candidates.columns)
-    steer(similarity, target, candidates, names, judge.corrections)
+    similarity = weigh(target, candidates, rarity, judge).similarity
     partners = best_partners(np.maximum(similarity - CHANCE, 0), candidates.bounds)
     # A column that most candidates have, such as a year, says little about any of them.
     weights = 1 / np.sqrt(1 + (partners > CHANCE).sum(1))
     covered = (weights @ partners + (rough[numbers] == SHORTLISTED)).round(4)
     purity = (partners.sum(0) / candidates.tables.widths).round(4)
+    if models := [row for row, name in enumerate(names) if name in like]:
+        is_alike = (covered >= ALIKE * np.median(covered[models])) | (purity >= ALIKE * np.median(purity[models]))
+        covered, purity = covered * is_alike, purity * is_alike
     return [names[row] for row in dict.fromkeys(_top(names, covered, count) + _top(names, purity, count))]
