@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from tablekin.discovery.assembly.drafts import FULLNESS, Draft
-from tablekin.discovery.assembly.linking import ALL_ROWS, FEW_ROWS, PROOF, TELLING_KEYS, Link, Linker
+from tablekin.discovery.assembly.linking import best_link, clashing_link
+from tablekin.discovery.assembly.links import ALL_ROWS, FEW_ROWS, PROOF, TELLING_KEYS, Link, Sides
 from tablekin.discovery.assembly.origins import is_series, other_subject
 from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, Offer
 from tablekin.discovery.assembly.plan import Step
+from tablekin.discovery.assembly.proofs import proven_pairs
 from tablekin.discovery.assembly.roles import Role, role_of
 from tablekin.discovery.assembly.scouting import Scout, Wishes
 from tablekin.relations.wording import counted, listed, quoted
@@ -52,18 +54,18 @@ class Admission:
         is_fit = self._holds_such_rows(draft, offer, may_confirm) if phase.adds_rows else self._may_join(draft, offer)
         if not is_fit or not self.scout.open(offer):
             return None
-        linker = Linker(offer, draft.columns, self.scout.tables[offer.table.name])
+        sides = Sides(offer, draft.columns, self.scout.tables[offer.table.name])
         if draft.repeated_key and phase is Phase.STACK and self._continues_series(draft, offer):
-            return None if linker.is_copy() else self.take(draft, offer, (), True)
-        if (link := linker.best()) is None:
-            return self._unlinked(draft, linker, phase)
+            return None if sides.is_copy() else self.take(draft, offer, (), True)
+        if (link := best_link(sides)) is None:
+            return self._unlinked(draft, sides, phase)
         # Any two rankings match row for row, so a rank is the key only once no other table can do better.
         is_rank = link.role is Role.WHOLE and all(offer.pairs[name].source.is_commonplace for name in link.on)
         if is_rank and not link.agreeing and phase is not Phase.LAST_RESORT:
             return None
-        if proven := linker.proven(link, self.scout.profiled(draft), self.scout.judge):
+        if proven := proven_pairs(sides, link, self.scout.profiled(draft), self.scout.judge):
             offer = offer.with_pairs(proven)
-            link = replace(linker, offer=offer).on(link.on)
+            link = Sides(offer, draft.columns, sides.table).on(link.on)
         if any(offer.pairs[name].is_sure and not offer.pairs[name].is_vouched for name in link.contradicted):
             if phase.adds_rows:
                 return self._despite_clash(draft, offer, link, phase)
@@ -101,18 +103,21 @@ class Admission:
         may_dispute = offer.is_pure or len(offer.pairs) > HALF * len(draft.columns) or self.wishes.is_chosen(offer)
         return len(offer.pairs) > 1 and (bool(gaps) or may_dispute)
 
-    def _unlinked(self, draft: Draft, linker: Linker, phase: Phase) -> Draft | None:
+    def _unlinked(self, draft: Draft, sides: Sides, phase: Phase) -> Draft | None:
         """A table that shares no rows with the result can only add its own."""
-        offer = linker.offer
+        offer = sides.offer
         if not phase.adds_rows and self.wishes.is_chosen(offer):
             self.scout.pass_over(offer, "no key matches its rows with the others")
         if phase is not Phase.STACK or not self._holds_such_rows(draft, offer):
             return None
-        if clash := linker.clash():
+        if clash := clashing_link(sides):
+            # With no rows to go by, neither table has the better claim, and this one's keys are nearly all new.
+            if not draft.given and clash.share < FEW_ROWS:
+                return self._repeating(draft, offer, clash)
             return self._despite_clash(draft, offer, clash, phase)
         if draft.is_traced and not self.wishes.insists_on(offer) and (why := other_subject(offer, draft.row_sources)):
             if len(offer.pairs) >= FRAGMENT_SHARE * len(draft.columns):
-                self.scout.pass_over(offer, f"it has none of the target's rows, and seems to differ: {why}", True)
+                self.scout.pass_over(offer, f"it has none of the target's rows, another name, and {why}", True)
             return None
         return self.take(draft, offer, (), True)
 
@@ -123,13 +128,13 @@ class Admission:
         """
         is_complete = not any(draft.columns[name].values.head(draft.given).has_nulls() for name in offer.pairs)
         is_kin = is_complete and any(table.schema == offer.table.schema for table in draft.row_sources)
-        # With no rows to go by, neither table has the better claim, and this one's keys are nearly all new.
-        is_new = not draft.given and link.share < FEW_ROWS and offer.is_pure
-        if not (is_new or (is_kin and (self.wishes.insists_on(offer) or self._continues_series(draft, offer)))):
+        if not (is_kin and (self.wishes.insists_on(offer) or self._continues_series(draft, offer))):
             self.scout.pass_over(offer, _contradiction(offer, link), is_kin)
             return None
-        if phase is Phase.CONFIRM:
-            return None
+        return self._repeating(draft, offer, link) if phase is Phase.STACK else None
+
+    def _repeating(self, draft: Draft, offer: Offer, link: Link) -> Draft | None:
+        """The table's rows are all added, though their keys are there already."""
         return self.take(replace(draft, repeated_key=draft.repeated_key or link.on), offer, (), True)
 
     def _continues_series(self, draft: Draft, offer: Offer) -> bool:
@@ -198,7 +203,7 @@ def _confirms(draft: Draft, link: Link) -> bool:
 def _contradiction(offer: Offer, link: Link) -> str:
     names = [name for name in link.contradicted if offer.pairs[name].is_sure]
     compared, same = link.checks[names[0]]
-    others = f", and so do {counted(len(names) - 1, 'more column')}" if len(names) > 1 else ""
+    others = f", like {counted(len(names) - 1, 'more column')}" if len(names) > 1 else ""
     return (
         f"its {quoted(offer.pairs[names[0]].source.name)} differs from {quoted(names[0])} in {compared - same:,} of "
         f"{counted(compared, 'row')} with the same {listed(map(quoted, link.on))}{others}"

@@ -75,11 +75,10 @@ class Ingredient:
             for at, hashes in enumerate(hashed(values).reshape(len(group), self.height)):
                 self._cells[group[at], dtype] = Cells(values.slice(at * self.height, self.height), hashes)
 
-    def notes(self, names: Iterable[str]) -> list[str]:
+    def notes(self, names: Iterable[str]) -> tuple[str, ...]:
         """What was skipped or guessed in reading these columns."""
         used = list(dict.fromkeys(names))
-        notes = self.raw.notes + notes_on(used, (self.styles[name] for name in used))
-        return [f"{self.name}: {note}" if self.name else note for note in notes]
+        return self.raw.notes + notes_on(used, (self.styles[name] for name in used))
 
 
 def ingredient(holdings: Holdings, table: Any) -> Ingredient:

@@ -94,7 +94,7 @@ def merge(columns: Columns, part: Columns, step: Step) -> Merged:
     own_keys, keys = (combined([side[name].hashes for name in step.on]) for side in (columns, part))
     theirs = Directory(keys)
     rows, partners = theirs.find(own_keys)
-    merged, filled, clashes = dict(columns), {}, {}
+    merged, filled, clashes = dict(columns), dict[str, Array](), dict[str, pl.DataFrame]()
     for name in step.fills:
         merged[name], gained, found = _filled(columns[name], part[name], theirs, rows, partners)
         filled |= {name: gained} if len(gained) else {}

@@ -29,8 +29,8 @@ def _naming_words(path: str) -> tuple[str, ...]:
 
 
 def series_of(table: ProfiledTable) -> tuple[tuple[str, ...], ...]:
-    """Equal for files with the same headers, whose names differ only in numbers or months."""
-    return _naming_words(table.name), tuple(table.headers)
+    """Equal for files with the same headers and kinds, whose names differ only in numbers or months."""
+    return _naming_words(table.name), tuple(table.headers), tuple(column.kind for column in table.columns)
 
 
 def is_series(one: ProfiledTable, other: ProfiledTable) -> bool:
@@ -56,14 +56,14 @@ def _is_amount(pair: Pair) -> bool:
 def _unlike_values(pairs: list[Pair]) -> str | None:
     for pair in pairs:
         if _is_category(pair.target) and _is_category(pair.source) and not is_period(pair) and _has_other_labels(pair):
-            return f"its {quoted(pair.source.name)} has other values"
+            return f"other values in {quoted(pair.source.name)}"
     amounts = list(filter(_is_amount, pairs))
     unlike = [p for p in amounts if ks_statistic(p.target.quantiles[1:-1], p.source.quantiles[1:-1]) >= UNLIKE_KS]
-    return f"its {quoted(unlike[0].source.name)} has other sizes" if 2 * len(unlike) > len(amounts) else None
+    return f"other amounts in {quoted(unlike[0].source.name)}" if 2 * len(unlike) > len(amounts) else None
 
 
 def other_subject(offer: Offer, earlier: Iterable[ProfiledTable]) -> str | None:
-    """Why a table seems to be about something else than the earlier ones, which no column would show.
+    """The values by which a table seems to be about something else than the earlier ones, which no column would show.
 
     Its name or its values alone prove little: files get any names, and a table's parts have their own values.
     """

@@ -77,7 +77,7 @@ class Offer:
 
     def repeated_by(self, table: ProfiledTable) -> "Offer":
         """The offer of another file of this one's series, which has the same headers."""
-        steps = Likeness.SAME.value, f"the table is of one series with {self.table.name}"
+        steps = (f"the column is as in {self.table.name}, another file of the series",)
         pairs = {n: replace(p, source=table.columns[p.source.position], steps=steps) for n, p in self.pairs.items()}
         return Offer(table, pairs)
 

@@ -82,7 +82,7 @@ class Planner:
                     if tried.get(offer.table.name) != (state := (len(draft.taken), offer)):
                         tried[offer.table.name] = state
                         draft = admission.considered(draft, offer, phase) or draft
-                if draft.taken == before.taken:
+                if len(draft.taken) == len(before.taken):
                     break
                 # A series of files can be longer than any shortlist.
                 if len(draft.used) >= count / 2:

@@ -8,9 +8,10 @@ from typing import Any
 
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.ingredients import ingredient
+from tablekin.discovery.assembly.notes import ONLY_OWN_ROWS, notes_on_plan
 from tablekin.discovery.assembly.pairing import judged
 from tablekin.discovery.assembly.plan import Plan, Reason
-from tablekin.discovery.assembly.planning import LONGEST_SHORTLIST, Planner
+from tablekin.discovery.assembly.planning import Planner
 from tablekin.discovery.assembly.running import Recipe
 from tablekin.discovery.assembly.scouting import Scout, Wishes
 from tablekin.discovery.holdings import Holdings
@@ -18,9 +19,6 @@ from tablekin.errors import NotFoundError, UsageError
 from tablekin.reading import places
 from tablekin.relations.columns import ProfiledTable, profile_input
 from tablekin.relations.judge import Judge
-from tablekin.relations.wording import counted, listed, quoted
-
-NOTED_TABLES = 5
 
 
 def _lake_name(holdings: Holdings, table: Any) -> str:
@@ -54,40 +52,6 @@ def _address(holdings: Holdings, target: Any, profiled: ProfiledTable) -> str | 
     """What a plan can find the target by later. An address may hold a password, so it is never kept."""
     is_named = isinstance(target, str | os.PathLike) and not places.is_remote(target)
     return profiled.address if is_named or holdings.number(target) is not None else None
-
-
-def _notes(planner: Planner, draft: Draft) -> Iterable[str]:
-    for name in planner.wishes.sources or ():
-        why = "it has no new rows or values that could be matched with the target's"
-        planner.scout.passed_over.setdefault(
-            name, "it is the target, or is excluded" if name in planner.wishes.excluded else why
-        )
-    left_out = [(name, why) for name, why in planner.scout.passed_over.items() if name not in draft.used]
-    shown = len(left_out) if planner.wishes.sources else NOTED_TABLES
-    yield from (f"Left out {name}: {why}." for name, why in left_out[:shown])
-    if len(left_out) > shown:
-        yield f"Left out {counted(len(left_out) - shown, 'more table')} for such reasons."
-    if kin := sum(name in planner.scout.kin for name, _ in left_out):
-        yield (
-            f"To stack {counted(kin, 'table')} of the same kind all the same, ask for rows "
-            "(--add-rows or add_rows=True), or name the sources."
-        )
-    if draft.repeated_key:
-        yield (
-            f"Some tables have other values for the same {listed(map(quoted, draft.repeated_key))}. Their rows were "
-            "stacked, and no column tells them apart: the steps and .row_sources say where each came from."
-        )
-    yield from draft.doubts
-    if empty := [name for name in draft.columns if not draft.coverage(name)]:
-        yield f"Found no source for {listed(map(quoted, empty))}. Pick one (--pick or picks=)."
-    for column in filter(None, (planner.scout.namesake_of(draft.target, name) for name in empty[:NOTED_TABLES])):
-        if column.table.name not in {*planner.scout.passed_over, *draft.used}:
-            yield (
-                f"{column.table.name} has {quoted(column.name)}, but it seems to be about other things, "
-                "or the target lacks a key to join it on."
-            )
-    if planner.is_cut_short:
-        yield f"Only the best {LONGEST_SHORTLIST:,} tables were tried. Name others as sources (--source or sources=)."
 
 
 def planned(
@@ -133,12 +97,7 @@ def planned(
     )
     address = _address(holdings, target, profiled) if own.height else None
     plan = Plan(tuple(own.styles), tuple(step for step, _ in draft.taken), address, bool(own.height), reasons)
-    notes = list(_notes(planner, draft))
-    if is_question:
-        notes.append(
-            "The target has an empty column, so only its own rows were filled. "
-            "You can ask for the sources' rows too (--add-rows or add_rows=True)."
-        )
+    notes = [*notes_on_plan(planner, draft), *[ONLY_OWN_ROWS] * is_question]
     return Recipe(plan, own if own.height else None, {name: planner.scout.tables[name] for name in draft.used}), notes
 
 

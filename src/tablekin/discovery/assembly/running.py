@@ -1,7 +1,10 @@
 """Run a plan, and keep account of where every cell came from."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -14,7 +17,8 @@ from tablekin.discovery.assembly.rows import TARGET, AssembledColumn, Conflict, 
 from tablekin.index.ragged import Array
 from tablekin.relations.wording import counted, quoted
 
-LISTED_CONFLICTS, UNMATCHED_EXAMPLES, SEARCHED_EXAMPLES = 10_000, 3, 50
+LISTED_CONFLICTS, ALIKE_NOTES = 10_000, 3
+UNMATCHED_EXAMPLES, SEARCHED_EXAMPLES = 3, 50
 _EMPTY = -1
 
 
@@ -77,10 +81,22 @@ def _conflicts(
         room = max(room - found.height, 0)
 
 
+def _reading_notes(recipe: Recipe) -> Iterator[str]:
+    """The files of a series tend to have the same note, but for its figures."""
+    alike = defaultdict[str, dict[str, None]](dict)
+    for table, step in recipe.parts():
+        for note in table.notes(step.columns.values()):
+            alike[re.sub(r"(?<= )[\d,]+(?= )", "", note)].setdefault(f"{table.name}: {note}" if table.name else note)
+    for notes in alike.values():
+        yield from islice(notes, ALIKE_NOTES)
+        if len(notes) > ALIKE_NOTES:
+            yield f"Likewise in {counted(len(notes) - ALIKE_NOTES, 'more table')}."
+
+
 def _notes(recipe: Recipe, dtypes: Mapping[str, pl.DataType], conflicts: int) -> Iterator[str]:
+    yield from _reading_notes(recipe)
     as_text = {}
     for table, step in recipe.parts():
-        yield from table.notes(step.columns.values())
         for name, dtype in dtypes_of_part(table, step, dtypes).items():
             if dtype == pl.String and table.dtype(step.columns[name]) not in (None, dtype):
                 as_text[name] = f"{quoted(name)} is text, since its sources hold different kinds of value."
@@ -143,5 +159,5 @@ def run(recipe: Recipe) -> Built:
         described,
         reports[recipe.target is not None :],
         list(_conflicts(clashes, columns, owners, tables)),
-        list(dict.fromkeys(_notes(recipe, dtypes, sum(column.conflicts for column in described)))),
+        list(_notes(recipe, dtypes, sum(column.conflicts for column in described))),
     )

@@ -1,5 +1,6 @@
 """Find, pair and read the tables that a planner may use, each no more often than need be."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -54,17 +55,13 @@ class _View:
         self.prospects |= {found.table.name: found for found in prospects_of(self.target, new, self.judge)}
 
     def offer(self, table: ProfiledTable) -> Offer:
-        """Where one file of a series pairs with the target by names alone, so do the others."""
+        """Files of one series have the same columns, so only the first is judged. Corrections name one table."""
         if table.name not in self._offers:
-            if model := self._series.get(series := series_of(table)):
-                offer = model.repeated_by(table)
+            series = table.name if self.judge.corrections.labels else series_of(table)
+            if first := self._series.get(series):
+                self._offers[table.name] = first.repeated_by(table)
             else:
-                offer = offer_of(self.prospects[table.name], self.judge)
-                is_by_names = all(name == pair.source.name and pair.is_sure for name, pair in offer.pairs.items())
-                is_full = len(offer.pairs) == min(len(table.columns), len(self.target.columns))
-                if is_by_names and is_full and not self.judge.corrections.labels:
-                    self._series[series] = offer
-            self._offers[table.name] = offer
+                self._offers[table.name] = self._series[series] = offer_of(self.prospects[table.name], self.judge)
         return self._offers[table.name]
 
 
@@ -81,12 +78,13 @@ class Scout:
     _found: dict[str, None] = field(default_factory=dict)
     _profiles: dict[str, ProfiledTable] = field(default_factory=dict)
     _surely_offered: set[str] = field(default_factory=set)
-    _asked: set[object] = field(default_factory=set)
+    # For each search that was made, how many tables it gave: infinite if that was all of them.
+    _asked: dict[object, float] = field(default_factory=dict)
     _views: dict[tuple[bool, ...], _View] = field(default_factory=dict)
 
     def forget_values(self) -> None:
         """For a draft that starts from other rows."""
-        self._asked, self._views = set(), {}
+        self._asked, self._views = {}, {}
 
     def pass_over(self, offer: Offer, why: str, is_kin: bool = False) -> None:
         self.passed_over.setdefault(offer.table.name, why)
@@ -107,12 +105,12 @@ class Scout:
             kept = {*labels[:SEARCHED_LABELS], draft.anchor, *draft.gaps}
             wanted.append(tuple(name for name in draft.columns if name in kept))
         for names in wanted:
-            if (asked := (names, draft.sight, count)) not in self._asked:
-                self._asked.add(asked)
+            if count > self._asked.get((names, draft.sight), 0):
                 query = self.profiled(draft) if len(names) == len(draft.columns) else draft.profile_of(names)
-                like = draft.used if count > SHORTLIST and query is self.profiled(draft) else ()
-                most = count + len(self.wishes.excluded)
-                self._found |= dict.fromkeys(likely_sources(self.holdings.snapshot, query, most, self.judge, like))
+                most, like = count + len(self.wishes.excluded), draft.used if count > SHORTLIST else ()
+                found = likely_sources(self.holdings.snapshot, query, most, self.judge, like)
+                self._found |= dict.fromkeys(found)
+                self._asked[names, draft.sight] = count if len(found) >= most else math.inf
         return self._found
 
     def _view(self, draft: Draft) -> _View:
