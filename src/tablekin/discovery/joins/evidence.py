@@ -1,8 +1,8 @@
 """How far to believe that two columns hold the same keys, from their profiles alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import log10
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ CORRECTED = Pointer(1.0, "your corrections relate them")
 NAMED_PERIOD, PLAIN_PERIOD = 0.35, 0.2
 
 
-@dataclass(frozen=True, slots=True)
-class Sharing:
+class Sharing(NamedTuple):
     """Distinct values in common. `telling` of them were seen, and are not commonplace."""
 
     shared: int

@@ -1,8 +1,8 @@
 """Find the lake's references: for each column, the one key that it most likely points at."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from tablekin.discovery.joins import evidence, naming
 from tablekin.discovery.joins.longkeys import composite_references
@@ -21,8 +21,7 @@ FEW_VALUES = 10
 COMMONPLACE_RUN = 10 ** (hashing.TELLING_DIGITS - 1)
 
 
-@dataclass(frozen=True, slots=True)
-class Claim:
+class Claim(NamedTuple):
     column: KeyColumn
     key: KeyColumn
     score: float
@@ -150,7 +149,8 @@ def _single(lookup: Lookup, judge: Judge, least: float) -> Iterator[Reference]:
             if claim := _weigh(column, key, judge, lookup.are_close(column.side, key.side)):
                 claims.append(claim)
                 bar = max(bar, claim.score)
-        if claims and round((best := max(claims, key=_merit)).score, 4) >= least:
+        leaders = [claim for claim in claims if claim.score >= bar - ROUNDING]
+        if leaders and round((best := max(leaders, key=_merit)).score, 4) >= least:
             yield _reference(best)
 
 

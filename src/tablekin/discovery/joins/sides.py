@@ -53,7 +53,8 @@ def folder_of(table_name: str) -> str:
 
 def padded_samples(columns: Columns, row: int) -> list[str]:
     """The zero-padded numbers among a column's samples. The index hashes them as text."""
-    return padded_numbers(columns.samples.text(row).split(SAMPLE_SEPARATOR)) if columns.kinds[row] == _CODE else []
+    samples = columns.samples.text(row) if columns.kinds[row] == _CODE else ""
+    return padded_numbers(samples.split(SAMPLE_SEPARATOR)) if "0" in samples else []
 
 
 class Side:
