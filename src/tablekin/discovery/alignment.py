@@ -30,7 +30,7 @@ IMPLIED_SIMILARITY = 0.95
 TRIED_PARTNERS, TRIED_SIMILARITY, TRIED_CONTAINMENT = 3, 0.35, 0.25
 # Very wide tables have thousands of pairs that look alike. A right column is tried with this many left ones, and the
 # less similar pairs are given up after this many in a row have proved unrelated.
-TRIED_SUITORS, PATIENCE = 8, 150
+TRIED_SUITORS, PATIENCE = 8, 100
 PAIRS_AT_ONCE = 1_000_000
 RESEMBLING_SIMILARITY = 0.33
 
@@ -84,13 +84,14 @@ def score_pair(similarity: float, inference: Inference) -> float:
 
 def closest_pair(left: ProfiledTable, right: ProfiledTable, similarity: Array, judge: Judge) -> list[Aligned]:
     """For tables with no related columns: the pair that makes them resemble each other, if any does."""
-    rows, columns = ([not column.is_commonplace for column in side.columns] for side in (left, right))
-    is_telling = np.outer(rows, columns)
-    row, column = divmod(int((similarity * is_telling).argmax()), similarity.shape[1])
-    if not is_telling[row, column] or similarity[row, column] < RESEMBLING_SIMILARITY:
-        return []
-    inference = judge.infer(left.columns[row], right.columns[column], compare_tables(left, right))
-    return [Aligned(row, column, score_pair(float(similarity[row, column]), inference), inference)]
+    telling = similarity * np.array([[not column.is_commonplace] for column in left.columns])
+    best = telling.max(0)
+    for column in np.argsort(-best, kind="stable")[: np.count_nonzero(best >= RESEMBLING_SIMILARITY)].tolist():
+        if not right.columns[column].is_commonplace:
+            row = int(telling[:, column].argmax())
+            inference = judge.infer(left.columns[row], right.columns[column], compare_tables(left, right))
+            return [Aligned(row, column, score_pair(float(best[column]), inference), inference)]
+    return []
 
 
 def _likely_pairs(similarity: Array) -> tuple[Array, Array]:
