@@ -6,7 +6,8 @@ from pathlib import Path
 
 import tablekin as tk
 from tablekin.index import domains
-from tablekin.index.store import FORMAT, LOCK
+from tablekin.index.segment import FORMAT
+from tablekin.index.store import LOCK
 
 FILES = {
     "rents.csv": "town,rent\nAshenford,900\nBrackenford,1200\nCorranford,750\n",

@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from tablekin.correlation.budget.clock import Clock, require_seconds
-from tablekin.correlation.given import is_open_lake
+from tablekin.correlation.given import keeper_of
 from tablekin.correlation.lakes import of_lake, of_table
 from tablekin.correlation.opening import open_table
 from tablekin.correlation.rows import Method
@@ -59,7 +59,7 @@ def correlate(
     chosen = require_one_of("method", method, list(Method))
     require_column_name(column)
     _check_limits(budget, max_pairs, model, cluster)
-    runner = data._keeper.runner if cluster is None and is_open_lake(data) else runner_for(cluster)
+    runner = keeper.runner if cluster is None and (keeper := keeper_of(data)) else runner_for(cluster)
     threshold = require_share("threshold", threshold)
     options = checked_options({"encoding": encoding})
     if budget is not None or max_pairs is not None:
@@ -137,8 +137,8 @@ def _is_location(data: Any) -> bool:
 
 def _sources_of(data: Any, options: Options) -> list[Source] | None:
     """The sources of a lake, or None for one table."""
-    if is_open_lake(data):
-        return [source.overridden(options) for source in data._sources()]
+    if keeper := keeper_of(data):
+        return lake_sources(keeper.place, keeper.options | options)
     if _is_location(data) and places.is_lake(data):
         return lake_sources(places.place_at(data), options)
     return None

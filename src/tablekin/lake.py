@@ -17,10 +17,8 @@ from tablekin.index.domains import Domain
 from tablekin.index.report import IndexedTable, report
 from tablekin.index.store import default_folder
 from tablekin.reading import places
-from tablekin.reading.inputs import lake_sources
 from tablekin.reading.places import Location
 from tablekin.reading.settings import checked_options
-from tablekin.reading.sources import Source
 from tablekin.relations.algebra import INDEPENDENT, parse_relation
 from tablekin.relations.wording import counted
 from tablekin.views import summaries
@@ -72,17 +70,17 @@ class Lake:
         corrections: Location | None = None,
         cluster: "Cluster | None" = None,
     ) -> None:
-        self._place, self._options = places.place_at(path), checked_options({"encoding": encoding})
+        place, options = places.place_at(path), checked_options({"encoding": encoding})
         if refresh:
             places.require_folder(path)
         if not isinstance(store, str | os.PathLike | None):
             raise UsageError(f"store must be a folder's path, not {store!r}.")
-        self.location = self._place.label
+        self.location = place.label
         self.store = default_folder(self.location) if store is None else Path(store).expanduser().resolve()
         self._own_corrections = corrections is not None
         self.corrections = Path(corrections or _default_corrections(self.location)).expanduser().absolute()
         self._keeper = Keeper(
-            self._place, self._options, self.store, runner_for(cluster), refresh, partial(progress_bar, "Indexing")
+            place, options, self.store, runner_for(cluster), refresh, partial(progress_bar, "Indexing")
         )
         self._chosen_judge: Judge | None = None
         if rules != "default" or model is not None:
@@ -335,9 +333,6 @@ class Lake:
     def _correction_notes(self) -> tuple[str, ...]:
         is_missing = self._own_corrections and not self.corrections.exists()
         return (f"There is no corrections file {self.corrections} yet.",) if is_missing else ()
-
-    def _sources(self) -> list[Source]:
-        return lake_sources(self._place, self._options)
 
     def _columns(self, left: ColumnOf, right: ColumnOf) -> "tuple[Column, Column]":
         from tablekin import judging

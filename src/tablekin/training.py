@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import polars as pl
 
-from tablekin.correlation.given import is_open_lake
+from tablekin.correlation.given import keeper_of
 from tablekin.correlation.prediction.schemas import PREDICTED_METHODS
 from tablekin.correlation.rows import Method
 from tablekin.errors import ReadError, UsageError, require_one_of, require_positive
@@ -112,8 +112,8 @@ def train_relations(
 
 def _tables(lake: Any, families: Path | None) -> Iterator[tuple[str, RawTable | ReadError]]:
     """Without the file of families, which often lies among the tables."""
-    if is_open_lake(lake):
-        place, sources = lake._keeper.place, lake._sources()
+    if keeper := keeper_of(lake):
+        place, sources = keeper.place, lake_sources(keeper.place, keeper.options)
     elif isinstance(lake, str | os.PathLike):
         place = places.place_at(lake)
         places.require_folder(lake)

@@ -178,3 +178,10 @@ def test_small_differences_do_not_chain_and_order_does_not_matter():
     assert len({stack.name for stack in found}) == len(found) > 5
     random.Random(0).shuffle(headers)
     assert stacks_of(dict(headers)) == found
+
+
+def test_short_words_are_not_taken_for_their_neighbours_in_the_alphabet(folder, write):
+    write("pets.csv", {"kind": ["big cat", "old hen"], "owner": ["Ann", "Bo"]})
+    lake = tk.Lake(folder)
+    assert [row.table for row in lake.find("cat")] == ["pets.csv"]
+    assert [word for word in ("car", "cas", "cau", "cav", "hel", "hem", "heo", "hep") if lake.find(word)] == []

@@ -99,3 +99,11 @@ def test_a_newer_or_damaged_index_gets_a_clear_message(folder, write):
     (lake.store / "manifest.tablekin").write_text(json.dumps({"format": 999}))
     with pytest.raises(tk.StoreError, match="newer tablekin"):
         tk.Lake(folder).search("a.csv")
+
+
+def test_a_table_is_read_without_listing_the_lake(folder, write, tmp_path, monkeypatch):
+    write("a.csv", {"code": ["A1", "B2", "C3"], "town": ["Ashenford", "Brackenford", "Corranford"]})
+    write("b.csv", {"code": ["A1", "B2", "C3"], "rent": [900, 1200, 750]})
+    expected = tk.Lake(folder, tmp_path / "store").joins("a.csv").to_dicts()
+    monkeypatch.delattr("tablekin.reading.folders.Folder.walk")
+    assert tk.Lake(folder, tmp_path / "store", refresh=False).joins("a.csv").to_dicts() == expected != []

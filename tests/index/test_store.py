@@ -10,6 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tablekin as tk
@@ -52,6 +53,24 @@ def test_a_stored_index_of_each_format_opens(tmp_path, number):
     found = lake.search(["town", "rent"])
     assert (found[0].table, [match.right for match in found[0].columns]) == ("rents.csv", ["town", "rent"])
     assert "1 file that could not be read" in found.notes[0]
+    assert [row.table for row in lake.find("ferry")] == ["films.csv"]
+    assert [row.table for row in lake.find("rents")] == ["rents.csv"]
+
+
+@pytest.mark.parametrize("number", range(1, store.FORMAT))
+def test_an_older_format_gives_the_words_and_lists_of_the_current_one(tmp_path, number):
+    def segment(number):
+        copy = store.Store(shutil.copytree(Path(__file__).parent / f"stored/format-{number}", tmp_path / str(number)))
+        return copy, copy.load().segments[0]
+
+    def terms(segment, table):
+        columns = segment.profiles.one(segment.profiles.tables.names.texts().index(table)).columns
+        own = np.concatenate([columns.words.items, columns.name_words.items])
+        return own.tolist(), segment.postings.lengths(own).tolist()
+
+    (old_store, old), (_, new) = segment(number), segment(store.FORMAT)
+    for table in ("rents.csv", "films.csv"):
+        assert terms(old, table) == terms(old_store.unite([old]), table) == terms(new, table)
 
 
 @pytest.mark.parametrize("flush", range(1, 7))

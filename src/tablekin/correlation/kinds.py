@@ -15,7 +15,7 @@ from tablekin.errors import ReadError
 from tablekin.reading import conversion
 from tablekin.reading.cells import as_text
 from tablekin.reading.kinds import declared_style
-from tablekin.reading.labels import CODE_WORDS, ROW_NUMBER_NAMES
+from tablekin.reading.labels import CODE_WORDS, PANDAS_INDEX, ROW_NUMBER_NAMES
 from tablekin.reading.styles import MISSING_AMONG_VALUES, Spelling, Style
 from tablekin.reading.survey import LARGEST_EXACT
 from tablekin.reading.table import Kind, RawTable
@@ -25,8 +25,6 @@ CATEGORIES = (Kind.TEXT, Kind.CODE)
 TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _TIME = Style(Kind.DATE, Spelling.TEXT, pl.Time())
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# As pandas saves an unnamed index in Parquet or Arrow, once filtering or sorting has made it more than a range.
-_PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 def _as_text(piece: pl.DataFrame, names: list[str]) -> pl.DataFrame:
@@ -93,7 +91,7 @@ def identifies(name: str, dtype: pl.DataType, load: Callable[[], pl.Series], is_
     """Whether whole numbers are labels: named as such, too long for a float, or the rows' own numbers."""
     words = [word.lower() for word in _WORDS.findall(name)] or [""]
     named = words[0] == "id" or (words[-1] in CODE_WORDS and words[-2:] != ["of", "code"])
-    named = named or bool(_PANDAS_INDEX.fullmatch(name))
+    named = named or bool(PANDAS_INDEX.fullmatch(name))
     if not (named or dtype.is_integer()):
         return False
     column = load()

@@ -10,6 +10,7 @@ from typing import Any
 from tablekin.errors import NotFoundError, ReadError
 from tablekin.index.snapshot import Snapshot
 from tablekin.reading import places
+from tablekin.reading.folders import Folder
 from tablekin.reading.inputs import lake_sources, open_input, reading_from
 from tablekin.reading.sources import Place, Source, one_table
 from tablekin.reading.table import Options, RawTable
@@ -65,10 +66,17 @@ class Holdings:
 
     def source_of(self, name: str) -> tuple[Source, str | None]:
         """The source that holds a table of the lake, and the table's name within it."""
-        for end in (len(name), *(at for at, char in enumerate(name) if char == "#")):
-            if source := self._sources.get(name[:end]):
-                return source, name[end + 1 :] or None
+        ends = (len(name), *(at for at, char in enumerate(name) if char == "#"))
+        for source_named in (self._unlisted, lambda key: self._sources.get(key)):
+            for end in ends:
+                if source := source_named(name[:end]):
+                    return source, name[end + 1 :] or None
         raise ReadError(f"Cannot read {name!r}: it is in the index, but no longer in the lake.")
+
+    def _unlisted(self, key: str) -> Source | None:
+        """Listing a large lake takes far longer than reading one of its tables."""
+        source = self.place.plain_file(key) if isinstance(self.place, Folder) and not self.listed else None
+        return source and source.overridden(self.options)
 
     @cached_property
     def _sources(self) -> Mapping[str, Source]:

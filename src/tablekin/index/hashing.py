@@ -18,14 +18,18 @@ Hashes = NDArray[np.uint64]
 COMMONPLACE = np.uint64(1)
 TELLING_DIGITS = 5
 SECONDS_A_DAY = 86_400
-# Each kind of term has its own seed, so that they can share one inverted list.
+# Each kind of term has its own seed and salt, so that they can share one inverted list. Seeds alone would not do:
+# for a text of up to three bytes, the next seed gives the hash of a text that differs in its last letter.
 VALUE, WORD, NAME_WORD, SHAPE = range(4)
+SALTS = np.array([0, 0xA0761D6478BD642F, 0xE7037ED1A0B428DB, 0], np.uint64)
 _COMMONPLACE_TEXT = [*TRUTH, *MISSING_AMONG_VALUES, "all", "total", "other", "others"]
 
 
 def hash_texts(texts: Sequence[str] | pl.Series, seed: int) -> Hashes:
     encoded = texts.cast(pl.Binary).to_list() if isinstance(texts, pl.Series) else map(str.encode, texts)
-    return np.fromiter(map(xxh3_64_intdigest, encoded, repeat(seed)), np.uint64, len(texts))
+    hashes = np.fromiter(map(xxh3_64_intdigest, encoded, repeat(seed)), np.uint64, len(texts))
+    hashes ^= SALTS[seed]
+    return hashes
 
 
 def _marked(hashes: Hashes, commonplace: NDArray[np.bool_]) -> Hashes:

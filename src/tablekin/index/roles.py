@@ -30,7 +30,7 @@ class Roles:
         return sorted({at for key in self.keys for at in key})
 
 
-def _is_year(words: Sequence[str], low: float, high: float) -> bool:
+def is_year(words: Sequence[str], low: float, high: float) -> bool:
     if tuple(words) == ("year",):
         return True
     return 1500 <= low <= high <= 2200 and (not _YEAR_WORDS.isdisjoint(words) or 1900 <= low <= high <= 2040)
@@ -72,7 +72,7 @@ def roles_of(
             words, is_unique = phrases.meaningful_words(name), distinct[at] == present[at]
             if words and (words[0] == "identifier" or words[-1] in CODE_WORDS):
                 numbered.append(at)
-            elif _is_year(words, quantiles[at, 0], quantiles[at, -1]):
+            elif is_year(words, quantiles[at, 0], quantiles[at, -1]):
                 times.append(at)
             elif not ROW_NUMBER_NAMES.fullmatch(name):
                 amounts.append(at)

@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tablekin.index import arrayfile
+from tablekin.index import arrayfile, hashing
 from tablekin.index.postings import Postings
 from tablekin.index.profiles import Columns, Profiles, Rows, Tables
 from tablekin.index.ragged import Array, Ragged
 from tablekin.index.sketches import Sketches
 
+FORMAT = 3
 SomeRows = TypeVar("SomeRows", bound=Rows)
 _NO_REMARKS: Any = (None,)
 
@@ -99,7 +100,7 @@ def unflatten(prefix: str, kind: type[SomeRows], arrays: Mapping[str, Array]) ->
 
 
 def write_segment(path: Path, batch: Batch) -> None:
-    arrays = flatten("catalog", batch.catalog)
+    arrays = {"format": np.array([FORMAT])} | flatten("catalog", batch.catalog)
     if batch.profiles:
         columns = batch.profiles.columns
         arrays |= flatten("tables", batch.profiles.tables) | flatten("columns", columns)
@@ -115,7 +116,7 @@ class Segment:
     file: str
     catalog: Catalog
     profiles: Profiles | None
-    postings: Postings | None
+    stored_postings: Postings | None = None
     dropped: frozenset[int] = frozenset()
     stored_sketches: tuple[Sketches, Postings] | None = None  # format 1 has none
 
@@ -125,11 +126,21 @@ class Segment:
         catalog = unflatten("catalog", Catalog, arrays)
         if not catalog.has_profile.any():
             return cls(path.name, catalog, None, None, dropped)
+        postings = None
+        if "format" in arrays:
+            postings = unflatten("postings", Postings, arrays)
+        else:  # before format 3, the hashes of words had no salt
+            for name, seed in (("columns.words", hashing.WORD), ("columns.name_words", hashing.NAME_WORD)):
+                arrays[name] = arrays[name] ^ hashing.SALTS[seed]
         profiles = Profiles(unflatten("tables", Tables, arrays), unflatten("columns", Columns, arrays))
         sketches = None
         if "sketches.hashes" in arrays:
             sketches = unflatten("sketches", Sketches, arrays), unflatten("sketch_postings", Postings, arrays)
-        return cls(path.name, catalog, profiles, unflatten("postings", Postings, arrays), dropped, sketches)
+        return cls(path.name, catalog, profiles, postings, dropped, sketches)
+
+    @cached_property
+    def postings(self) -> Postings | None:
+        return self.stored_postings or (Postings.of_columns(self.profiles.columns) if self.profiles else None)
 
     @cached_property
     def sketches(self) -> Sketches:

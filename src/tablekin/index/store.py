@@ -14,9 +14,8 @@ from xxhash import xxh3_64_hexdigest
 
 from tablekin.errors import StoreError
 from tablekin.index import arrayfile
-from tablekin.index.segment import Batch, Segment, write_segment
+from tablekin.index.segment import FORMAT, Batch, Segment, write_segment
 
-FORMAT = 2
 MANIFEST, LOCK, SEGMENTS = "manifest.tablekin", "lock.tablekin", "segment-*.tablekin"
 OPENING_ATTEMPTS = 20
 # Opening checks a larger segment only if its file was touched, since that means reading all of it.

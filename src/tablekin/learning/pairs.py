@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tablekin.errors import NotFoundError
 from tablekin.index.domains import find_domains
-from tablekin.index.postings import Postings
 from tablekin.index.profiles import Profiles
 from tablekin.index.profiling import profile
 from tablekin.index.segment import Catalog, Entry, Segment
@@ -42,9 +41,7 @@ def profile_pairs(labels: Sequence[Label], folder: Path) -> LabelledLake:
         [_profile(names[n : n + PROFILED_AT_ONCE], folder) for n in range(0, len(names), PROFILED_AT_ONCE)]
     )
     names = profiles.tables.names.texts()
-    segment = Segment(
-        "", Catalog.of([Entry(name, "", name) for name in names]), profiles, Postings.of_columns(profiles.columns)
-    )
+    segment = Segment("", Catalog.of([Entry(name, "", name) for name in names]), profiles)
     snapshot = Snapshot(Version((segment,)), find_domains([(profiles, segment.live_tables)]))
     tables = {name: ProfiledTable(profiles.one(number), snapshot.domains) for number, name in enumerate(names)}
     kept, pairs, notes = [], [], []

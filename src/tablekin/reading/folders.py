@@ -86,6 +86,15 @@ class Folder:
                         faults[key] = str(error.strerror).lower()
         return list(filter(None, found)), faults
 
+    def plain_file(self, key: str) -> Source | None:
+        """A file's source, found without listing what may be a huge folder. None if it may be part of a larger one."""
+        path = self.path / key
+        if listing.is_parquet(key) or not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on an overlong name
+            return None
+        status, rules = path.stat(), settings.nearest(path.parent, {}).rules(path.name)
+        is_excluded = settings.options_for("", rules).excluded
+        return None if is_excluded else Source(key, self, key, status.st_size, _version(status), rules=rules)
+
     def sources(self) -> list[Source]:
         known: dict[Path, settings.Settings] = {}
         by_folder: dict[str, settings.Settings] = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from tablekin.correlation.given import is_open_lake
+from tablekin.correlation.given import keeper_of
 from tablekin.correlation.prediction.schemas import Schema, column_type
 from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError, UnavailableError, UsageError
@@ -31,11 +31,10 @@ def schemas_of(given: Any, *, dialect: str | None = None, options: Options = NO_
     """The schemas, and notes on what was left out. `dialect` is that of CREATE TABLE statements."""
     if isinstance(given, str | os.PathLike):
         return _at(given, dialect, options)
-    if is_open_lake(given):
-        place = given._keeper.place
-        if isinstance(place, Database):
-            return _of_database(place, None)
-        return _of_lake(source.overridden(options) for source in given._sources())
+    if keeper := keeper_of(given):
+        if isinstance(keeper.place, Database):
+            return _of_database(keeper.place, None)
+        return _of_lake(lake_sources(keeper.place, keeper.options | options))
     return [schema_of(_in_memory(given, options))], []
 
 

@@ -12,7 +12,7 @@ from tablekin.discovery.joins.normal import padded_numbers
 from tablekin.index import hashing
 from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Columns, Profiles
 from tablekin.index.ragged import Array
-from tablekin.index.roles import _is_year
+from tablekin.index.roles import is_year
 from tablekin.language import phrases
 from tablekin.reading.table import Kind
 from tablekin.relations.columns import Column, ProfiledTable
@@ -142,7 +142,7 @@ class KeyColumn:
             return Role.IDENTIFIER
         if not self.is_number:
             return Role.LABEL
-        if self.reading.is_period or _is_year(phrases.meaningful_words(self.name), self.low, self.high):
+        if self.reading.is_period or is_year(phrases.meaningful_words(self.name), self.low, self.high):
             return Role.PERIOD
         is_own = self.position == 0 and self.named_ownership > 0.5 and self.reading.initials
         return Role.IDENTIFIER if is_own else Role.NUMBER
