@@ -103,9 +103,9 @@ def test_a_directory_does_not_swamp_the_rows_that_have_every_column(assemble, wr
 
 def test_rows_that_share_a_chance_key_are_all_kept(assemble, write):
     chance = random.Random(0)
-    sizes = {"shop": 25, "product": 25, "clerk": 25, "payment": 2, "channel": 2}
-    whole = pl.DataFrame({name: [f"{name} {chance.randrange(n)}" for _ in range(1500)] for name, n in sizes.items()})
-    whole = whole.unique(maintain_order=True)
+    labels = {name: [f"{name} {chance.randrange(25)}" for _ in range(1500)] for name in ("shop", "product", "clerk")}
+    prices = [chance.choice([1.25, 2.5, 4.75]) for _ in range(1500)]
+    whole = pl.DataFrame(labels | {"price": prices}).unique(maintain_order=True)
     for part, start in enumerate((0, 450, 900)):
         write(f"sales_{part}.csv", whole.slice(start, 600).to_dict())
     result = assemble("sales_0.csv")
@@ -128,3 +128,30 @@ def test_the_notes_on_reading_a_series_are_not_repeated_for_every_file(assemble,
     notes = assemble("week_0.csv").notes
     assert len(notes) == 4
     assert notes[-1] == "Likewise in 6 more tables."
+
+
+def test_another_station_neither_fills_gaps_nor_raises_disputes(assemble, write):
+    for seed, place in enumerate(["austin", "boston"]):
+        write(f"{place}.csv", weather(seed) | {"snow": [0.5] * 30 + [seed or None] * 10})
+    result = assemble(["date", "temperature", "rainfall", "snow"])
+    assert [step.table for step in result.steps] in (["austin.csv"], ["boston.csv"])
+    assert not result.conflicts
+
+
+def test_a_series_is_stacked_though_the_target_has_gaps(assemble, write):
+    for seed in range(3):
+        write(f"run_{seed}.csv", weather(seed) | {"snow": [0.5 + seed] * 30 + [None] * 10})
+    result = assemble("run_0.csv")
+    assert (result.frame.height, result.frame["snow"].null_count()) == (120, 30)
+
+
+def test_rivals_are_named_though_the_target_has_few_of_their_columns(assemble, write):
+    chance = random.Random(0)
+    amounts = [
+        f"{kind}_{what}" for kind in ("actual", "average", "record") for what in ("min_temp", "max_temp", "rain")
+    ]
+    for place in ("KCLT", "KHOU"):
+        write(f"{place}.csv", {"date": DAYS} | {name: [chance.randint(0, 90) for _ in DAYS] for name in amounts})
+    result = assemble(["date", "actual_min_temp", "actual_rain"])
+    assert result.frame.height == len(DAYS)
+    assert is_noted(result, "Left out K", 'the same "date"')

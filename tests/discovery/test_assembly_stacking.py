@@ -110,3 +110,22 @@ def test_rows_come_from_the_table_that_the_target_tells_apart(assemble, write):
     assert result.frame.rows() == [(town, income, None) for town, income in zip(TOWNS, PEOPLE, strict=True)]
     result = assemble(["town", "median income", "unemployment rate"])
     assert set(result.frame.select("town", "median income").rows()) == set(zip(TOWNS, PEOPLE, strict=True))
+
+
+def test_some_columns_of_wide_files_are_taken_from_every_file(assemble, write):
+    chance, rows = random.Random(0), []
+    for month, name in enumerate(["KCLT", "KHOU", "KIND"], 1):
+        days = [date(2024, month, day) for day in range(1, 29)]
+        kinds, measures = ("actual", "average", "record"), ("mean_temp", "min_temp", "max_temp", "precipitation")
+        amounts = [f"{kind}_{measure}" for kind in kinds for measure in measures]
+        columns = {"date": days} | {amount: [round(chance.uniform(0, 50), 2) for _ in days] for amount in amounts}
+        write(f"us-weather-history__{name}.csv", columns)
+        rows += zip(days, columns["actual_mean_temp"], columns["actual_precipitation"], strict=True)
+    assert sorted(assemble(["date", "actual_mean_temp", "actual_precipitation"]).frame.rows()) == rows
+
+
+def test_rows_that_would_be_nearly_empty_are_not_added(assemble, write):
+    amounts = ["population", "rainfall", "median income", "unemployment rate", "area", "elevation", "rent", "crime"]
+    write("mine.csv", {"town": TOWNS[:6]} | {name: [n + at for n in RAIN[:6]] for at, name in enumerate(amounts)})
+    write("towns.csv", {"town": TOWNS, "population": RAIN})
+    assert assemble("mine.csv").frame.height == 6

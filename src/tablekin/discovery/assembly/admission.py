@@ -67,11 +67,7 @@ class Admission:
             offer = offer.with_pairs(proven)
             link = Sides(offer, draft.columns, sides.table).on(link.on)
         if any(offer.pairs[name].is_sure and not offer.pairs[name].is_vouched for name in link.contradicted):
-            if phase.adds_rows:
-                return self._despite_clash(draft, offer, link, phase)
-            self.scout.pass_over(offer, why := _contradiction(offer, link))
-            draft_if_used = replace(draft, doubts=(*draft.doubts, f"Used only part of {offer.table.name}: {why}."))
-            return self._joined(draft_if_used, self._kept(draft, offer, link, phase), link)
+            return (self._despite_clash if phase.adds_rows else self._joined_in_part)(draft, offer, link, phase)
         offer = self._kept(draft, offer, link, phase)
         return self._merged(draft, offer, link, phase) if phase.adds_rows else self._joined(draft, offer, link)
 
@@ -101,7 +97,7 @@ class Admission:
         """A table with nothing to fill is read only if it is close enough to the target to dispute its values."""
         gaps = [name for name in draft.gaps if name in offer.pairs]
         may_dispute = offer.is_pure or len(offer.pairs) > HALF * len(draft.columns) or self.wishes.is_chosen(offer)
-        return len(offer.pairs) > 1 and (bool(gaps) or may_dispute)
+        return len(offer.pairs) > 1 and (bool(gaps) or (may_dispute and not self.scout.is_kin(offer)))
 
     def _unlinked(self, draft: Draft, sides: Sides, phase: Phase) -> Draft | None:
         """A table that shares no rows with the result can only add its own."""
@@ -115,7 +111,8 @@ class Admission:
             if not draft.given and clash.share < FEW_ROWS:
                 return self._repeating(draft, offer, clash)
             return self._despite_clash(draft, offer, clash, phase)
-        if draft.is_traced and not self.wishes.insists_on(offer) and (why := other_subject(offer, draft.row_sources)):
+        is_wanted = self.wishes.asks_for_rows or self.wishes.is_chosen(offer)
+        if draft.is_traced and not is_wanted and (why := other_subject(offer, draft.row_sources)):
             if len(offer.pairs) >= FRAGMENT_SHARE * len(draft.columns):
                 self.scout.pass_over(offer, f"it has none of the target's rows, another name, and {why}", True)
             return None
@@ -126,9 +123,11 @@ class Admission:
 
         Nothing in the result would tell such rows apart, so only a series of files is stacked unasked.
         """
-        is_complete = not any(draft.columns[name].values.head(draft.given).has_nulls() for name in offer.pairs)
-        is_kin = is_complete and any(table.schema == offer.table.schema for table in draft.row_sources)
-        if not (is_kin and (self.wishes.insists_on(offer) or self._continues_series(draft, offer))):
+        given = [draft.columns[name].values.head(draft.given) for name in offer.pairs]
+        is_kin = draft.has_twin_of(offer.table) and not (draft.given and any(not values.count() for values in given))
+        # Sources that are named for a target with gaps are there to fill them.
+        is_named = self.wishes.is_chosen(offer) and not any(values.has_nulls() for values in given)
+        if not (is_kin and (is_named or self.wishes.asks_for_rows or self._continues_series(draft, offer))):
             self.scout.pass_over(offer, _contradiction(offer, link), is_kin)
             return None
         return self._repeating(draft, offer, link) if phase is Phase.STACK else None
@@ -165,12 +164,8 @@ class Admission:
         if ((phase is Phase.CONFIRM and differences) or is_version) and not self.wishes.is_chosen(offer):
             return None
         is_same_kind = link.is_one_to_one or (is_whole and len(offer.pairs) > 1)
-        if not (
-            is_same_kind
-            and self._holds_such_rows(
-                draft, offer, confirms and (not is_whole or len(link.on) >= FULLNESS * len(draft.columns))
-            )
-        ):
+        is_linked = confirms and (not is_whole or len(link.on) >= FULLNESS * len(draft.columns))
+        if not (is_same_kind and self._holds_such_rows(draft, offer, is_linked)):
             return None
         draft = replace(draft, is_confirmed=True) if confirms else draft
         return self.take(draft, offer, link.on, True) or draft
@@ -179,6 +174,15 @@ class Admission:
         if len(offer.pairs) == len(link.on) or not self._may_match(draft, offer, link):
             return None
         return self.take(draft, offer, link.on, False)
+
+    def _joined_in_part(self, draft: Draft, offer: Offer, link: Link, phase: Phase) -> Draft | None:
+        """A table that contradicts some columns may still fill others, unless it is another place's or month's."""
+        self.scout.pass_over(offer, why := _contradiction(offer, link))
+        if self.scout.is_kin(offer) and len(link.contradicted) > len(link.agreeing):
+            return None
+        doubtful = replace(draft, doubts=(*draft.doubts, f"Used only part of {offer.table.name}: {why}."))
+        joined = self._joined(doubtful, self._kept(draft, offer, link, phase), link)
+        return joined if joined and joined.filled > draft.filled else None
 
     def _may_match(self, draft: Draft, offer: Offer, link: Link) -> bool:
         """Years, ranks and row numbers match by chance, so they join only a table that has more to show."""
@@ -196,14 +200,16 @@ class Admission:
 
 def _confirms(draft: Draft, link: Link) -> bool:
     """Whether the table holds some of the target's own rows."""
-    is_telling = 0 < link.rows.searchsorted(draft.given) >= min(TELLING_KEYS, FEW_ROWS * draft.given)
-    return bool(is_telling) and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
+    held = int(link.rows.searchsorted(draft.given))
+    is_telling = held > 0 and held >= min(TELLING_KEYS, FEW_ROWS * draft.given)
+    return is_telling and len(link.on) + len(link.agreeing) >= min(2, len(draft.columns))
 
 
 def _contradiction(offer: Offer, link: Link) -> str:
     names = [name for name in link.contradicted if offer.pairs[name].is_sure]
     compared, same = link.checks[names[0]]
-    others = f", like {counted(len(names) - 1, 'more column')}" if len(names) > 1 else ""
+    verb = "does" if len(names) == 2 else "do"
+    others = f", as {verb} {counted(len(names) - 1, 'more column')}" if len(names) > 1 else ""
     return (
         f"its {quoted(offer.pairs[names[0]].source.name)} differs from {quoted(names[0])} in {compared - same:,} of "
         f"{counted(compared, 'row')} with the same {listed(map(quoted, link.on))}{others}"

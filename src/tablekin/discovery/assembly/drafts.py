@@ -25,6 +25,8 @@ PROFILED_ROWS, AMPLE_ROWS = 5_000, 100
 BARE_COLUMNS = 2
 # The share of the columns that a table's rows must get: less for one that has no columns but the target's.
 FULLNESS, PURE_FULLNESS = 0.85, 0.6
+# The share that they must get when those that only the target has values in count too.
+LEAST_FULLNESS = 0.25
 # Rows lack a column if its sources reach less than this part of the share that they reach among other rows.
 FAINT_REACH = 0.25
 # A table with this many times the rows that have a column, most of which it lacks, is a list to look things up in.
@@ -49,6 +51,10 @@ class Draft:
     def height(self) -> int:
         return height_of(self.columns)
 
+    @property
+    def filled(self) -> int:
+        return sum(cells.filled for cells in self.columns.values())
+
     @cached_property
     def used(self) -> set[str]:
         return {step.table for step, _ in self.taken}
@@ -56,6 +62,10 @@ class Draft:
     @cached_property
     def row_sources(self) -> list[ProfiledTable]:
         return [self.target] * bool(self.given) + [offer.table for step, offer in self.taken if step.adds_rows]
+
+    def has_twin_of(self, table: ProfiledTable) -> bool:
+        """Whether a table with the same headers gave rows."""
+        return any(table.schema == other.schema for other in self.row_sources)
 
     @property
     def is_traced(self) -> bool:
@@ -113,7 +123,7 @@ class Draft:
         reach, sizes = self._reach(spans), np.diff((self.given, *self.ends))
         shares = {name: reach[name] / np.maximum(sizes, 1) for name in self.columns if name in reach}
         lacks = {name: share <= FAINT_REACH * share.max() for name, share in shares.items()}
-        strays = {}
+        known, strays = [name for name in self.columns if self.coverage(name)], {}
         for at in np.flatnonzero(sizes).tolist():
             offer, (start, end) = self.taken[at][1], spans[at]
             lacking = [name for name in lacks if lacks[name][at] and name not in offer.pairs]
@@ -127,6 +137,8 @@ class Draft:
                 strays[offer.table.name] = str(self.anchor)
             elif is_thin or is_lookup:
                 strays[offer.table.name] = lacking[0]
+            elif len(reach) - len(lacking) < LEAST_FULLNESS * len(known):
+                strays[offer.table.name] = next(name for name in known if name not in reach)
         return strays
 
     def after(self, step: Step, offer: Offer, table: Ingredient) -> "Draft | None":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.planning import LONGEST_SHORTLIST, Planner
+from tablekin.discovery.assembly.scouting import Refusal
 from tablekin.relations.wording import counted, listed, quoted
 
 NOTED_TABLES = 5
@@ -17,14 +18,14 @@ def _on_tables_left_out(planner: Planner, draft: Draft) -> Iterator[str]:
     reasons, wishes = dict(planner.scout.passed_over), planner.wishes
     for name in wishes.sources or ():
         why = "it has no new rows or values that could be matched with the target's"
-        reasons.setdefault(name, "it is the target, or is excluded" if name in wishes.excluded else why)
+        reasons.setdefault(name, Refusal("it is the target, or is excluded" if name in wishes.excluded else why))
     # Those that the user may well have wanted come first.
-    left_out = sorted((name for name in reasons if name not in draft.used), key=lambda n: n not in planner.scout.kin)
+    left_out = sorted((name for name in reasons if name not in draft.used), key=lambda n: not reasons[n].is_kin)
     shown = len(left_out) if wishes.sources else NOTED_TABLES
-    yield from (f"Left out {name}: {reasons[name]}." for name in left_out[:shown])
+    yield from (f"Left out {name}: {reasons[name].why}." for name in left_out[:shown])
     if len(left_out) > shown:
         yield f"Left out {counted(len(left_out) - shown, 'more table')} for such reasons."
-    if kin := len(planner.scout.kin.intersection(left_out)):
+    if kin := sum(reasons[name].is_kin for name in left_out):
         yield f"You can ask for the rows of {counted(kin, 'such table')} all the same (--add-rows or add_rows=True)."
 
 

@@ -67,7 +67,8 @@ def other_subject(offer: Offer, earlier: Iterable[ProfiledTable]) -> str | None:
 
     Its name or its values alone prove little: files get any names, and a table's parts have their own values.
     """
-    known = {word for table in earlier for text in (table.name, *table.headers) for word in _naming_words(text)}
+    texts = set[str]().union(*((table.name, *table.headers) for table in earlier))
+    known = {word for text in texts for word in _naming_words(text)}
     words = [word for word in _naming_words(offer.table.name) if word not in known and word not in glossary.VERSIONS]
     pairs = [pair for pair in offer.pairs.values() if pair.is_sure and pair.target.present]
     marks = (pair for pair in pairs if pair.source.distinct == 1 and {pair.source.kind, pair.target.kind} <= _LABELS)

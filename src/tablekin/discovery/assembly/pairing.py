@@ -76,10 +76,16 @@ class Offer:
         return sum(weights) * (0.5 + self.own_share**2)
 
     def repeated_by(self, table: ProfiledTable) -> "Offer":
-        """The offer of another file of this one's series, which has the same headers."""
-        steps = (f"the column is as in {self.table.name}, another file of the series",)
+        """The offer of another table with the same headers."""
+        steps = (f"the column is as in {self.table.name}, which has the same headers",)
         pairs = {n: replace(p, source=table.columns[p.source.position], steps=steps) for n, p in self.pairs.items()}
         return Offer(table, pairs)
+
+    def completed_by(self, twin: "Offer") -> "Offer":
+        """With the sure pairs of a table with the same headers, among the columns that have no partner here."""
+        taken, pairs = {pair.source for pair in self.pairs.values()}, twin.repeated_by(self.table).pairs
+        free = (pair for name, pair in pairs.items() if name not in self.pairs and pair.source not in taken)
+        return self.with_pairs([pair for pair in free if pair.is_sure and not pair.is_vouched])
 
     def with_pairs(self, pairs: list[Pair]) -> "Offer":
         """The new pairs take the place of those that use either of their columns."""

@@ -8,7 +8,7 @@ from tablekin.discovery.assembly.admission import Admission, Phase
 from tablekin.discovery.assembly.drafts import Draft
 from tablekin.discovery.assembly.pairing import FRAGMENT_SHARE, RESPELLED, Offer
 from tablekin.discovery.assembly.roles import Role, role_of
-from tablekin.discovery.assembly.scouting import SHORTLIST, Scout, Wishes
+from tablekin.discovery.assembly.scouting import SHORTLIST, Refusal, Scout, Wishes
 from tablekin.relations.wording import quoted
 
 LONGEST_SHORTLIST, ROUNDS = 1024, 4
@@ -29,7 +29,7 @@ class Planner:
         if start.height:
             return self._without_strays(start)
         # Which table should give the rows shows only in how well the others then join it.
-        best, reasons = start, dict[str, str]()
+        best, reasons = start, dict[str, Refusal]()
         for seed in self._seeds(start):
             if seed.used <= best.used and _leads(seed) <= _leads(best) and _is_clean(best):
                 continue
@@ -45,16 +45,17 @@ class Planner:
 
     def _without_strays(self, start: Draft) -> Draft:
         """Whether a table's rows belong shows only at the end, so start again without those that do not."""
-        barred: dict[str, str] = {}
+        barred: dict[str, Refusal] = {}
         for turn in range(ROUNDS):
-            self.scout.passed_over = {name: f"its rows would lack {quoted(gap)}" for name, gap in barred.items()}
+            self.scout.passed_over = dict(barred)
             draft = self._grown(start, Admission(self.scout, self.wishes, barred))
             kept = {o.table.name for _, o in draft.taken if self.wishes.is_chosen(o) and draft.anchor in o.pairs}
-            if not (strays := [stray for stray in draft.strays.items() if stray[0] not in kept | start.used]):
+            if not (strays := [name for name in draft.strays if name not in kept | start.used]):
                 break
             # One stray may be what spoiled the others' rows: one that has most of all rows, or else the first.
             rows = {offer.table.name: offer.table.rows for _, offer in draft.taken}
-            barred |= strays if turn else [max(strays, key=lambda stray: 2 * rows[stray[0]] > draft.height)]
+            for name in strays if turn else [max(strays, key=lambda name: 2 * rows[name] > draft.height)]:
+                barred[name] = Refusal(f"its rows would lack {quoted(draft.strays[name])}")
         return draft
 
     def _seeds(self, start: Draft) -> Iterable[Draft]:

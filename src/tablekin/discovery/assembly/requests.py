@@ -88,7 +88,8 @@ def planned(
     for name, (table, column) in wishes.picks.items():
         is_used = any(step.table == table and step.columns.get(name) == column for step, _ in draft.taken)
         if not is_used and name in draft.gaps:
-            why = planner.scout.passed_over.get(table, "it has no key that matches rows which lack that value")
+            refusal = planner.scout.passed_over.get(table)
+            why = refusal.why if refusal else "it has no key that matches rows which lack that value"
             raise UsageError(f"Cannot fill {name!r} from {table!r}: {why}. Pick its key too, or edit a saved plan.")
     reasons = tuple(
         Reason(step.table, source, name, offer.pairs[name].relation, offer.pairs[name].steps)

@@ -35,9 +35,13 @@ class Wishes:
     def is_chosen(self, offer: Offer) -> bool:
         return self.sources is not None or any(pair.is_vouched for pair in offer.pairs.values())
 
-    def insists_on(self, offer: Offer) -> bool:
-        """Whether the table's rows are wanted, wherever they come from."""
-        return self.asks_for_rows or self.is_chosen(offer)
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why a table that might have been used was not. One that `is_kin` would be stacked on request."""
+
+    why: str
+    is_kin: bool = False
 
 
 @dataclass(eq=False)
@@ -71,10 +75,7 @@ class Scout:
     judge: Judge
     wishes: Wishes
     tables: dict[str, Ingredient] = field(default_factory=dict)
-    # Why a table that might have been used was not.
-    passed_over: dict[str, str] = field(default_factory=dict)
-    # Those of them that would be stacked on request.
-    kin: set[str] = field(default_factory=set)
+    passed_over: dict[str, Refusal] = field(default_factory=dict)
     _found: dict[str, None] = field(default_factory=dict)
     _profiles: dict[str, ProfiledTable] = field(default_factory=dict)
     _surely_offered: set[str] = field(default_factory=set)
@@ -87,9 +88,11 @@ class Scout:
         self._asked, self._views = {}, {}
 
     def pass_over(self, offer: Offer, why: str, is_kin: bool = False) -> None:
-        self.passed_over.setdefault(offer.table.name, why)
-        if is_kin:
-            self.kin.add(offer.table.name)
+        if is_kin or offer.table.name not in self.passed_over:
+            self.passed_over[offer.table.name] = Refusal(why, is_kin)
+
+    def is_kin(self, offer: Offer) -> bool:
+        return offer.table.name in self.passed_over and self.passed_over[offer.table.name].is_kin
 
     def best_pairs(self, offer: Offer) -> dict[str, Pair]:
         """Without the doubtful ones, where another table has a sure one."""
@@ -155,6 +158,9 @@ class Scout:
             for table in tables
             if table.name in picked or self._is_promising(view.prospects[table.name], draft, for_rows)
         ]
+        # What matched rows proved of one file, or its names alone suggested, holds for its twins. A correction may not.
+        twins = {} if self.judge.corrections.labels else {tuple(o.table.headers): o for _, o in reversed(draft.taken)}
+        offers = [o.completed_by(twin) if (twin := twins.get(tuple(o.table.headers))) else o for o in offers]
         self._surely_offered |= {n for o in offers if len(o.pairs) > 1 for n, pair in o.pairs.items() if pair.is_sure}
         order = {name: at for at, name in enumerate(self.wishes.sources or ())}
         return sorted(
@@ -178,10 +184,10 @@ class Scout:
             try:
                 self.tables[name] = ingredient(self.holdings, name)
             except ReadError as error:
-                self.passed_over[name] = str(error).rstrip(".")
+                self.pass_over(offer, str(error).rstrip("."))
                 return False
         if list(self.tables[name].styles) != offer.table.headers or not self.tables[name].height:
-            self.passed_over[name] = "it has changed since it was indexed"
+            self.pass_over(offer, "it has changed since it was indexed")
             return False
         self.tables[name].prepare(pair.source.name for pair in offer.pairs.values())
         return True
