@@ -105,22 +105,28 @@ class Draft:
         given = (name for name, cells in self.columns.items() if cells.values.head(self.given).count())
         return next(given if self.given or not self.taken else iter(self.taken[0][0].columns), None)
 
-    def _reach(self, spans: list[tuple[int, int]]) -> dict[str, Array]:
+    @cached_property
+    def _reach(self) -> dict[str, Array]:
         """For each column with a source: how many of each step's own rows some source has spoken for."""
-        reached: dict[str, Array] = {}
-        for (step, _), matched, (start, end) in zip(self.taken, self.matched, spans, strict=True):
+        bounds, reached = [self.given, *self.ends], dict[str, Array]()
+        for (step, _), matched, (start, end) in zip(self.taken, self.matched, pairwise(bounds), strict=True):
             for name in filter(self.coverage, step.columns):
                 if name not in reached:
                     reached[name] = np.zeros(self.height, bool)
                 reached[name][matched] = reached[name][start:end] = True
-        bounds = [self.given, *self.ends]
         return {name: np.diff(np.append(0, rows.cumsum())[bounds]) for name, rows in reached.items()}
+
+    @property
+    def lacks_a_piece(self) -> bool:
+        """Whether some table's rows have no source for a column that others' have."""
+        has_rows = np.diff((self.given, *self.ends)) > 0
+        return any(not reach[has_rows].all() for reach in self._reach.values())
 
     @cached_property
     def strays(self) -> dict[str, str]:
         """The tables whose rows stayed much emptier than the others, as rows of another kind do, and what they lack."""
         spans = list(pairwise((self.given, *self.ends)))
-        reach, sizes = self._reach(spans), np.diff((self.given, *self.ends))
+        reach, sizes = self._reach, np.diff((self.given, *self.ends))
         shares = {name: reach[name] / np.maximum(sizes, 1) for name in self.columns if name in reach}
         lacks = {name: share <= FAINT_REACH * share.max() for name, share in shares.items()}
         known, strays = [name for name in self.columns if self.coverage(name)], {}

@@ -38,7 +38,7 @@ def _tells_apart(sides: Sides, link: Link, name: str) -> bool:
         return repeats or not same
     if is_period(pair) and not _is_mere_mention(sides, name, link.on):
         return repeats or same < PROOF * compared
-    if name in link.contradicted and link.share < FEW_ROWS and not (len(link.on) == 1 and link.is_exact):
+    if name in link.contradicted and link.share < FEW_ROWS and not link.is_exact:
         return sides.roles[name] is Role.LABEL
     return repeats and sides.roles[name] is not Role.MEASURE
 
@@ -97,14 +97,15 @@ def _trusted_links(sides: Sides, shares_whole_rows: bool) -> list[Link]:
     return [link for link in (_completed(sides, link) for link in links) if link.matched and _is_trusted(sides, link)]
 
 
-def _is_chance(sides: Sides, link: Link) -> bool:
-    """Two months' lists of search terms share many terms, and a few of them have the same count, too."""
-    if link.share >= FEW_ROWS:
-        return False
+def _is_loose(sides: Sides, link: Link) -> bool:
+    """Whether a key matches a handful of rows, most of them rightly, but some by chance."""
     differs = any(same < compared and sides.pairs[name].is_sure for name, (compared, same) in link.checks.items())
-    if differs and link.matched < TELLING_KEYS:
-        return True
-    return (clash := clashing_link(sides)) is not None and clash.matched > 2 * link.matched
+    return differs and link.matched < TELLING_KEYS and link.share < FEW_ROWS and not sides.against(link)
+
+
+def _hides_clash(sides: Sides, link: Link) -> bool:
+    """Two months' lists of search terms share many terms, and a few of them have the same count, too."""
+    return link.share < FEW_ROWS and (clash := clashing_link(sides)) is not None and clash.matched > 2 * link.matched
 
 
 def best_link(sides: Sides) -> Link | None:
@@ -130,8 +131,10 @@ def best_link(sides: Sides) -> Link | None:
         named = (link for link in links if link.role is Role.LABEL and link.is_unique)
         as_good = (n for n in named if n.matched >= ALL_ROWS * best.matched and merit(n)[1] >= merit(best)[1])
         best = max(as_good, key=merit, default=best)
-    if _is_chance(sides, best):
+    if _hides_clash(sides, best):
         return None
+    if _is_loose(sides, best) and whole.matched and not sides.has_new_columns:
+        return whole
     return whole if not sides.has_new_columns and not best.is_one_to_one and sides.is_copy() else best
 
 

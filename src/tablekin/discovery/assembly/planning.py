@@ -11,7 +11,7 @@ from tablekin.discovery.assembly.roles import Role, role_of
 from tablekin.discovery.assembly.scouting import SHORTLIST, Refusal, Scout, Wishes
 from tablekin.relations.wording import quoted
 
-LONGEST_SHORTLIST, ROUNDS = 1024, 4
+LONGEST_SHORTLIST, WIDENING, ROUNDS = 1024, 4, 4
 TRIED_SEEDS, GOOD_ENOUGH, FIRST_COLUMN_BONUS = 5, 0.97, 0.1
 # What a result loses for sources with other columns, and keeps if it has stray rows or starts from such a source.
 IMPURITY, WITH_STRAYS, IMPURE_START = 0.3, 0.8, 0.95
@@ -84,11 +84,13 @@ class Planner:
                         tried[offer.table.name] = state
                         draft = admission.considered(draft, offer, phase) or draft
                 if len(draft.taken) == len(before.taken):
-                    break
+                    if phase is not Phase.JOIN or count > SHORTLIST or not draft.lacks_a_piece:
+                        break
+                    count = WIDENING * count
                 # A series of files can be longer than any shortlist.
-                if len(draft.used) >= count / 2:
+                elif len(draft.used) >= count / 2:
                     self.is_cut_short |= len(draft.used) >= LONGEST_SHORTLIST - 1
-                    count = min(4 * count, LONGEST_SHORTLIST)
+                    count = min(WIDENING * count, LONGEST_SHORTLIST)
         return draft
 
     def _is_due(self, draft: Draft, phase: Phase) -> bool:
