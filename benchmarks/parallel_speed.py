@@ -86,14 +86,16 @@ def main(data: Path) -> None:
     if len(cores) < 2:
         raise SystemExit("This needs two cores.")
     with tempfile.TemporaryDirectory() as part:
-        files = sorted(path for path in (data / "corpus").resolve().rglob("*") if path.is_file())[::CORPUS_STEP]
+        corpus = sorted(path for path in (data / "corpus").resolve().rglob("*") if path.is_file())
+        files = corpus[::CORPUS_STEP]
         for number, path in enumerate(files):
             Path(part, f"{number:04} {path.name}").symlink_to(path)
         jobs = {
             "index santos/lake": ("index", data / "santos/lake"),
+            "index corpus": ("index", data / "corpus"),
             f"correlate {len(files)} tables of corpus": ("correlate", Path(part)),
         }
-        for path in (*files, *(data / "santos/lake").iterdir()):
+        for path in (*corpus, *(data / "santos/lake").iterdir()):
             path.read_bytes()  # so that the first run is not the only one to wait for the disk
         for what, job in jobs.items():
             compare(what, "core", run(*job, cores[:1]), run(*job, cores))

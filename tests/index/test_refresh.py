@@ -73,9 +73,15 @@ def test_an_interrupted_refresh_keeps_the_old_index_and_resumes(folder, write, m
     assert [row.table for row in tk.Lake(folder).index() if row.status == "indexed"] == ["d.csv"]
 
 
-def test_worker_processes_build_the_same_index(examples, example_lake, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "limits",
+    [{"TASKS_A_PROCESS": 1}, {"TASKS_A_PROCESS": 1, "MOST_WITH_CALLER": 1}, {"FEWEST_BYTES_FOR_THREADS": 0}],
+    ids=["a worker and the caller", "workers", "threads"],
+)
+def test_every_way_to_share_the_work_builds_the_same_index(examples, example_lake, tmp_path, monkeypatch, limits):
     monkeypatch.setattr(tasks, "TASK_SOURCES", 2)
-    monkeypatch.setattr(runner, "TASKS_A_PROCESS", 1)
+    for name, value in limits.items():
+        monkeypatch.setattr(runner, name, value)
     monkeypatch.setattr(runner, "cores", lambda: 2)
     target = examples / "university_report.csv"
     assert tk.Lake(examples / "lake", tmp_path / "store").search(target) == example_lake.search(target)

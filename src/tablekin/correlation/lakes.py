@@ -13,7 +13,7 @@ from tablekin.correlation.rows import Method
 from tablekin.correlation.threads import one_blas_thread
 from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError, UsageError
-from tablekin.index.runner import Runner, in_tasks, processes_for, run_locally
+from tablekin.index.runner import Runner, in_processes, in_tasks, processes_for, run_locally
 from tablekin.reading.sources import Source, tables_of
 from tablekin.reading.table import RawTable
 
@@ -80,7 +80,7 @@ def _run_here(
     # A table of ten tasks' size counts as ten, but the largest cannot be shared out, and so does not count.
     processes = min(processes_for(sum(max(_size(task) // TASK_BYTES, 1) for task in small[1:])), len(small))
     yield from map(function, tasks[: len(tasks) - len(small)])
-    yield from run_locally(function, small, processes) if processes else map(function, small)
+    yield from in_processes(function, small, processes) if processes else map(function, small)
 
 
 def of_lake(

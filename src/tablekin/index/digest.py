@@ -69,7 +69,7 @@ def _quantiles(numbers: Array, weights: Array, bounds: Array) -> tuple[Array, Ar
 
 def _usual_spellings(order: Array, is_first: Array, counts: Array, cells: pl.Series) -> Array:
     """A row for each run of equal values. Where it has several, the choice must not depend on their order."""
-    rows = order[is_first]
+    rows = order.compress(is_first)
     repeated = np.flatnonzero(~(is_first & np.append(is_first[1:], True)))
     if len(repeated):
         own, runs = order[repeated], np.flatnonzero(is_first).searchsorted(repeated, "right") - 1

@@ -176,7 +176,7 @@ def _tidied(postings: Postings, columns: int, terms: Ragged, finders: Ragged) ->
     """One shared word can chain a column of free text to a domain, so a term must be in two of the domain's columns."""
     found, holders = postings.find(terms.items)
     is_own = np.isin(terms.owners[found] * columns + holders, finders.owners * columns + finders.items)
-    return terms.where(np.bincount(found[is_own], minlength=len(terms.items)) > 1)
+    return terms.where(np.bincount(found.compress(is_own), minlength=len(terms.items)) > 1)
 
 
 def find_domains(parts: Sequence[Part]) -> Domains:

@@ -79,10 +79,9 @@ def _tally_block(columns: list[pl.Series], merge_numbers: bool, first_code: int)
     np.not_equal(hashes[1:], hashes[:-1], out=is_first[1:-1])
     is_first[bounds] = True
     firsts, codes = np.flatnonzero(is_first), np.empty(len(cells), np.uint32)
-    counts = np.diff(firsts)
-    codes[order] = np.repeat(np.arange(first_code, first_code + len(counts), dtype=np.uint32), counts)
+    codes[order] = np.cumsum(is_first[:-1], dtype=np.uint32) + np.uint32(first_code) - np.uint32(1)
     distinct = cells.gather(order.take(firsts[:-1]).astype(np.uint32)).str.strip_chars()
-    return Tally(distinct, counts, first_code + firsts.searchsorted(bounds), codes)
+    return Tally(distinct, np.diff(firsts), first_code + firsts.searchsorted(bounds), codes)
 
 
 def tally(columns: Sequence[pl.Series], merge_numbers: bool = True) -> Tally:

@@ -15,7 +15,7 @@ from tablekin.index.d4.signatures import (
 )
 from tablekin.index.postings import Postings
 from tablekin.index.ragged import Array, Ragged
-from tablekin.index.runner import run_locally
+from tablekin.index.runner import in_threads
 
 EXPANSION_SUPPORT = 0.25
 SIMILAR, NEARBY, STRONG_SUPPORT = 0.5, 0.1, 0.25
@@ -66,7 +66,7 @@ def _local_domains(by_column: sparse.csr_array, signatures: Signatures) -> tuple
     """Each column is clustered on its own, so runs of them are shared among threads."""
     lengths = np.diff(signatures.blocks.indptr[signatures.bounds])
     runs = runs_of_work(by_column @ (lengths + 1), PAIRS_AT_ONCE)
-    parts = list(run_locally(lambda run: _cluster(by_column[run], signatures), runs, processes=0))
+    parts = list(in_threads(lambda run: _cluster(by_column[run], signatures), runs))
     finders = np.concatenate([own + run.start for run, (_, own) in zip(runs, parts, strict=True)])
     return sparse.vstack([found for found, _ in parts], format="csr"), finders
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from tablekin.index.d4 import drops
 from tablekin.index.postings import Postings
 from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, run_bounds, sort_with_order, spans
-from tablekin.index.runner import run_locally
+from tablekin.index.runner import in_threads
 
 # The work is quadratic in a column's classes and in a signature's length, so both are capped.
 CLASSES_A_COLUMN, SIGNATURE_LENGTH = 100, 40
@@ -71,7 +71,7 @@ class Signatures:
         overlaps = by_column @ self.holders
         overlaps.sort_indices()
         order, units = drops.descending(pairs, overlaps[columns[pairs], blocks] / self.sizes[blocks])
-        kept = order[drops.above_first_drop(pairs[order], units)]
+        kept = order.compress(drops.above_first_drop(pairs[order], units))
         return pairs[kept], blocks[kept]
 
 
@@ -110,12 +110,12 @@ def find_signatures(classes: Classes) -> Signatures:
         shared = capped[run] @ transposed
         owners, others = entries(shared)
         owners += run.start
-        jaccard, apart = shared.data / (spread[owners] + spread[others] - shared.data), owners != others
-        if not apart.any():
+        jaccard, apart = shared.data / (spread[owners] + spread[others] - shared.data), np.flatnonzero(owners != others)
+        if not len(apart):
             return owners[:0], owners[:0], owners[:0]
         return _robust_blocks(owners[apart], others[apart], jaccard[apart], weights)
 
-    parts = run_locally(blocks_of, runs_of_work(capped @ np.diff(transposed.indptr), PAIRS_AT_ONCE), processes=0)
+    parts = in_threads(blocks_of, runs_of_work(capped @ np.diff(transposed.indptr), PAIRS_AT_ONCE))
     block_owners, lengths, block_members = map(np.concatenate, zip(*parts, strict=True))
     blocks = sparse.csr_array((np.ones(len(block_members)), block_members, bounds_of(lengths)), (len(lengths), count))
     bounds, weights = bounds_of(np.bincount(block_owners, minlength=count)), weights.astype(np.float64)
