@@ -117,6 +117,17 @@ def joins(root: Path, size: int) -> None:
     report(f"planted joins in the top ten of {size:,}", f"{sum(found)} of {len(found)}", "")
 
 
+def across(root: Path, size: int) -> None:
+    """Correlation across joins, for those tables of a sample that have a pair to try even in the smallest lake."""
+    smallest, lake = lake_of(root, SIZES[0]), lake_of(root, size)
+    tried = {number: smallest.correlate(table_name(root, SIZES[0], number)).notes for number in range(6, SIZES[0], 7)}
+    first, *names = (table_name(root, size, n) for n, notes in tried.items() if "Tried" in " ".join(notes))
+    lake.correlate(first)
+    times = [1000 * cpu_seconds(partial(lake.correlate, name)) for name in names]
+    spread = f"mean {mean(times):.1f}, most {max(times):.0f}; {len(names)} targets"
+    report(f"correlate across joins in {size:,}", f"median {median(times):.1f} ms", spread)
+
+
 def keys(root: Path, size: int) -> None:
     cpu, _, memory = command(root, size, "keys", "--no-refresh")
     report(f"whole keys command in {size:,}", f"{cpu:.1f} s, {memory:.0f} MB", "")
@@ -130,6 +141,7 @@ STEPS = {
     "joins": joins,
     "refresh": refresh,
     "keys": keys,
+    "across": across,
 }
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from tablekin.views.overviews import Description, Overview
     from tablekin.views.results import Explanation, Results
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Advice",
     "AssembledColumn",

@@ -184,6 +184,7 @@ class Lake:
         `sources` are the only tables to use, the most trusted first, and `exclude` those never to use. `picks` names
         the one source of a column, whatever their relation, as in `{"Fees": ("tuition.csv", "annual_fee")}`. With
         `add_rows=False` only the target's own rows are filled, which is the default if it has a wholly empty column.
+        `add_rows=True` also takes rows of another origin, such as another station's for the same days.
 
         A `plan`, or the path of a saved one, is run as it stands. A target then takes the place of the plan's own.
         """

@@ -155,3 +155,18 @@ def test_rivals_are_named_though_the_target_has_few_of_their_columns(assemble, w
     result = assemble(["date", "actual_min_temp", "actual_rain"])
     assert result.frame.height == len(DAYS)
     assert is_noted(result, "Left out K", 'the same "date"')
+
+
+def test_a_revision_is_known_though_its_key_needs_a_column_with_another_name(assemble, write):
+    chance, places = random.Random(0), [f"{a}{b}land" for a in ("Ar", "Bel", "Cor", "Dun", "El") for b in "aeiouy"]
+    codes = {place: None if at % 5 == 0 else place[:4].upper() for at, place in enumerate(places)}
+    rows = [(p, codes[p], year, round(chance.uniform(40, 80), 3)) for p in places for year in range(1980, 2020)]
+    own, shared = rows[::2], rows[:200:2]
+    revised = [*shared[:6], *((*row[:3], row[3] + 0.25) for row in shared[6:]), *rows[1::2]]
+    own = pl.DataFrame(own, ["country", "code", "year", "life_expectancy"], orient="row")
+    write("life.csv", own.to_dict(as_series=False))
+    write(
+        "revised.csv", dict(zip(["Entity", "Code", "Year", "LifeExpectancy"], zip(*revised, strict=True), strict=True))
+    )
+    result = assemble(own[201::80])
+    assert result.frame.select("country", "year").is_unique().all()

@@ -35,7 +35,8 @@ def _picks(picks: tuple[str, ...]) -> dict[str, tuple[str, str]]:
 @option(
     "--add-rows/--no-add-rows",
     default=None,
-    help="Whether to add rows to the target's. By default yes, unless it has a wholly empty column.",
+    help="Whether to add rows to the target's. By default yes, unless it has a wholly empty column. "
+    "Saying yes also takes rows of another origin.",
 )
 @options.file_option("--plan", help="Run a saved plan.")
 @options.file_option("--save-plan", help="Save the plan, to edit and run again.")

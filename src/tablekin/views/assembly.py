@@ -53,6 +53,7 @@ def _preview(frame: pl.DataFrame, full: bool) -> Section:
         tuple(_shortened(name, full) for name in shown.columns),
         tuple(tuple(_shortened(cell, full) for cell in row) for row in shown.iter_rows()),
         _more(frame.height - shown.height, "row") + _more(frame.width - shown.width, "column"),
+        folds=True,
     )
 
 

@@ -140,9 +140,10 @@ def best_link(sides: Sides) -> Link | None:
 
 def clashing_link(sides: Sides) -> Link | None:
     """The rows with all the same labels, if those tell the rows of each side apart, and their amounts differ."""
-    labels = [name for name in sides.shared if sides.pairs[name].is_sure and sides.roles[name] is Role.LABEL]
-    if not labels:
-        return None
-    link = _completed(sides, sides.on([name for name in labels if not _is_mere_mention(sides, name, labels)]))
-    is_key = link.matched >= TELLING_KEYS and link.is_unique and link.is_one_to_one
-    return link if is_key and sides.against(link) else None
+    labels = [name for name in sides.shared if sides.roles[name] is Role.LABEL]
+    # A pair that its names leave in doubt may be needed for the key, and is borne out if it matches.
+    for names in filter(None, ([name for name in labels if sides.pairs[name].is_sure], labels)):
+        link = _completed(sides, sides.on([name for name in names if not _is_mere_mention(sides, name, names)]))
+        if link.matched >= TELLING_KEYS and link.is_unique and link.is_one_to_one:
+            return link if sides.against(link) else None
+    return None
