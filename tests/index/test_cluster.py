@@ -92,8 +92,8 @@ def test_last_digits_do_not_depend_on_where_a_table_is_measured(client, folder, 
 
 def test_worker_processes_find_the_same_correlations(lake, write, monkeypatch):
     write("07 large.csv", {"a": range(3000), "b": range(3000, 0, -1)})
-    alone, started, pool = told(tk.correlate(lake)), [], runner._pool
-    monkeypatch.setattr(runner, "_pool", lambda processes: started.append(processes) or pool(processes))
+    alone, started, pool = told(tk.correlate(lake)), [], runner._team
+    monkeypatch.setattr(runner, "_team", lambda work, count: started.append(count) or pool(work, count))
     assert told(tk.correlate(lake)) == alone and not started
     monkeypatch.setattr(runner, "TASKS_A_PROCESS", 1)
     monkeypatch.setattr(runner, "cores", lambda: 2)
