@@ -67,6 +67,7 @@ def test_a_total_with_decimal_commas_is_found(read_text):
         ("town,Size,\n,shops,area\n", ["town", "Size shops", "Size area"]),
         ("town,Sales,\n,2019,2020\n", ["town", "Sales 2019", "Sales 2020"]),
         ("town,shops,area\n,(count),(km²)\n", ["town", "shops (count)", "area (km²)"]),
+        ("town,shops,area\n,-,km²\n", ["town", "shops", "area km²"]),
         ("", ["column_1", "column_2", "column_3"]),
         ("Shops in the three towns\n\n", ["column_1", "column_2", "column_3"]),
         ("town,shops,area\nname,count,km2\n", ["town name", "shops count", "area km2"]),

@@ -190,6 +190,12 @@ def _joined(upper: Row, lower: Row) -> list[str]:
     return names
 
 
+def _without_dashes(row: Row) -> Row:
+    """In a row of units, a dash stands for a column that has none."""
+    rest = ["" if cell.strip() in ("-", "–", "—") else cell for cell in row]
+    return rest if all(_UNIT.fullmatch(rest[at].strip()) for at in filled(rest)) else row
+
+
 def _stacked(rows: Sequence[Row], start: int) -> Header:
     names, end = rows[start], start + 1
     for at in range(start + 1, min(len(rows), start + TALLEST_HEADER)):
@@ -198,9 +204,10 @@ def _stacked(rows: Sequence[Row], start: int) -> Header:
             note = f"Left out row {at + 1}, which only underlines the header."
             return Header(start, at + 1, names, (note,))
         if text:
-            if not (_is_labels(rows[at]) and _continues(names, rows[at], Body(rows[at + 1 :]))):
+            row = _without_dashes(rows[at])
+            if not (_is_labels(row) and _continues(names, row, Body(rows[at + 1 :]))):
                 break
-            names, end = _joined(names, rows[at]), at + 1
+            names, end = _joined(names, row), at + 1
     if end > start + 1:
         return Header(start, end, names, (f"Rows {start + 1} to {end} were joined into one header.",))
     if end + 1 < len(rows) and len(rows[end]) == len(names) + 1 and _has_row_names(names, Body(rows[end:])):
