@@ -9,11 +9,13 @@ from tablekin.discovery.assembly.requests import planned, replayed
 from tablekin.discovery.assembly.running import run
 from tablekin.discovery.holdings import Holdings
 from tablekin.errors import UsageError
+from tablekin.index.blas import one_blas_thread
 from tablekin.reading.places import Location
 from tablekin.relations.judge import Judge
 from tablekin.views.assembly import Assembly
 
 
+@one_blas_thread
 def assemble(
     holdings: Holdings,
     judge: Judge,

@@ -11,8 +11,8 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import tablekin as tk
-from tablekin.correlation import lakes, threads
-from tablekin.index import runner
+from tablekin.correlation import lakes
+from tablekin.index import blas, runner
 from tablekin.reading.table import RawTable
 
 
@@ -63,12 +63,12 @@ def test_the_order_of_the_work_does_not_show(lake, monkeypatch):
 
 def test_calls_that_overlap_give_blas_its_threads_back():
     def counts():
-        return {pool["num_threads"] for pool in threads._native_pools().select(user_api="blas").info()}
+        return {pool["num_threads"] for pool in blas._native_pools().select(user_api="blas").info()}
 
     with threadpool_limits(2, "blas"), ExitStack() as first, ExitStack() as second:
         before = counts()
-        first.enter_context(threads.one_blas_thread)
-        second.enter_context(threads.one_blas_thread)
+        first.enter_context(blas.one_blas_thread)
+        second.enter_context(blas.one_blas_thread)
         first.close()
         assert counts() <= {1}
         second.close()

@@ -10,9 +10,9 @@ from tablekin.correlation.findings import Findings, find
 from tablekin.correlation.opening import open_columns
 from tablekin.correlation.planning import position_of
 from tablekin.correlation.rows import Method
-from tablekin.correlation.threads import one_blas_thread
 from tablekin.correlation.wording import skipped
 from tablekin.errors import NotFoundError, ReadError, UsageError
+from tablekin.index.blas import one_blas_thread
 from tablekin.index.runner import Runner, in_processes, in_tasks, processes_for, run_locally
 from tablekin.reading.sources import Source, tables_of
 from tablekin.reading.table import RawTable

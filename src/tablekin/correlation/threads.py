@@ -1,12 +1,10 @@
 """Spread work on arrays over the cores."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from contextvars import copy_context
-from functools import cache
-from threading import Lock
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from tablekin.index.blas import one_blas_thread
 from tablekin.reading.stopping import checkpoint
 
 Task = TypeVar("Task")
@@ -16,36 +14,6 @@ Result = TypeVar("Result")
 FEWEST_CELLS = 10_000
 # Each thread holds its own scratch arrays.
 MOST_THREADS = 8
-
-
-@cache
-def _native_pools() -> Any:
-    from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped, unused-ignore]
-
-    return ThreadpoolController()
-
-
-class _BlasLimit:
-    """The limit holds for the whole process, so of calls that overlap, the first sets it and the last lifts it."""
-
-    def __init__(self) -> None:
-        self._lock, self._holders, self._limit = Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._holders:
-                self._limit.enter_context(_native_pools().limit(limits=1, user_api="blas"))
-            self._holders += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._holders -= 1
-            if not self._holders:
-                self._limit.close()
-
-
-# BLAS's own threads spin between products, which doubles the CPU time, and their number changes last digits.
-one_blas_thread = _BlasLimit()
 
 
 def in_threads(function: Callable[[Task], Result], tasks: Sequence[Task], cells_a_step: int) -> Iterator[Result]:

@@ -6,6 +6,7 @@ from tablekin.discovery.alignment import RELATION_SCORES
 from tablekin.discovery.rows import Match
 from tablekin.discovery.similarity import combine, dot_products, gather_evidence
 from tablekin.discovery.steering import steer
+from tablekin.index.blas import one_blas_thread
 from tablekin.index.profiles import Columns
 from tablekin.index.profiling import units
 from tablekin.index.ragged import Array
@@ -34,6 +35,7 @@ def _affinity(left: Columns, right: Columns, similarity: Array) -> Array:
     return np.asarray(np.maximum(affinity, 0).round(4))
 
 
+@one_blas_thread
 def match(left: ProfiledTable, right: ProfiledTable, k: int, judge: Judge) -> list[Match]:
     """The k best candidates for each left column, in the order of the left columns."""
     columns = left.profiles.columns, right.profiles.columns

@@ -12,6 +12,7 @@ from tablekin.discovery.ranking import score_tables
 from tablekin.discovery.rows import Hit, Match
 from tablekin.discovery.similarity import combine, gather_evidence
 from tablekin.discovery.steering import SHORTLISTED, steer, steer_shortlist
+from tablekin.index.blas import one_blas_thread
 from tablekin.index.profiles import Profiles
 from tablekin.index.ragged import Array
 from tablekin.index.snapshot import Snapshot
@@ -108,6 +109,7 @@ def weigh(target: ProfiledTable, candidates: Profiles, rarity: Rarity, judge: Ju
     return Weighed(candidates, similarity, shares_values, scores)
 
 
+@one_blas_thread
 def search(snapshot: Snapshot, target: ProfiledTable, k: int, judge: Judge, excluded: int | None = None) -> Found:
     if snapshot.live.sum() <= (excluded is not None):
         return Found([])

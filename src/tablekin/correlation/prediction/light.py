@@ -18,6 +18,7 @@ from tablekin.correlation.prediction.network import Networks
 from tablekin.correlation.prediction.schemas import Schema
 from tablekin.correlation.rows import Method
 from tablekin.errors import StoreError, UsageError
+from tablekin.index.blas import one_blas_thread
 from tablekin.reading.stopping import checkpoint
 
 FORMAT = 1
@@ -75,6 +76,7 @@ class Model:
             logits += self.forest.logits(for_forest, some, compared, len(self.networks.centre) - compared.shape[1])
             yield self.calibration.chances(logits / 2 + recalled.sum(axis=1, dtype=float), recalled[:, HEADER] != 0)
 
+    @one_blas_thread
     def probabilities(self, columns: Encoded, pairs: Pairs) -> Floats:
         return np.concatenate([np.empty(0), *self._answers(columns, pairs)])
 
