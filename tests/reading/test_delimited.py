@@ -1,6 +1,12 @@
+import csv
+import io
+import random
+from itertools import accumulate
+
 import pytest
 
 import tablekin as tk
+from tablekin.reading.quoting import end_of_records
 
 ROWS = [("Café Nord", 12), ("Porter’s £ shop", 7), ("Plain", 3)]
 
@@ -41,3 +47,16 @@ def test_an_unreadable_file_gives_its_reason(tmp_path, name, content, reason):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(tk.ReadError, match=reason):
         tk.read(tmp_path / name)
+
+
+def test_a_piece_ends_after_its_last_whole_record():
+    chance = random.Random(0)
+    for _ in range(200):
+        cells = ["plain", 'say "hi"', "two\nlines", 'a,b\n\n"c', ""]
+        records = []
+        for _ in range(chance.randint(1, 6)):
+            csv.writer(line := io.StringIO(), lineterminator="\n").writerow(chance.choices(cells, k=3))
+            records.append(line.getvalue())
+        text, ends = "".join(records), [0, *accumulate(map(len, records))]
+        cut = chance.choice([at + 1 for at, char in enumerate(text) if char == "\n"])
+        assert end_of_records(text[:cut], ",") == max(end for end in ends if end <= cut)

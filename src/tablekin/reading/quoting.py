@@ -52,8 +52,12 @@ def standardised(text: str, separator: str, quote: str = '"') -> str:
 
 def end_of_records(text: str, separator: str) -> int:
     """Where the last whole record ends, in a piece that may stop inside a quoted field."""
-    if is_standard(text.encode(), separator):
-        return len(text)
+    end, is_open = len(text), text.count('"') % 2
+    if is_standard((text + '"' * is_open).encode(), separator):
+        while is_open:
+            start = text.rfind("\n", 0, text.rfind('"', 0, end)) + 1
+            end, is_open = start, is_open ^ text.count('"', start, end) % 2
+        return end
     mark = re.escape(separator)
     record = re.compile(rf'(?>(?:[^"\n]++|(?<![^{mark}\n])"(?>(?:[^"]++|"")*)"|(?<=[^{mark}\n])")*)\n')
     end = 0
