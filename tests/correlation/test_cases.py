@@ -38,7 +38,7 @@ def test_statistics(file, expected):
 def test_an_id_is_no_finding():
     found = tk.correlate(CASES / "23_theils_u.csv")
     assert [(row.left, row.right, row.note) for row in found] == [("region", "town", "town determines region")]
-    assert found.notes[1] == 'Unique in every row, so any value given it is 1 and means nothing: "ticket".'
+    assert found.notes[1] == 'Unique in every row, so it determines every other column, which means nothing: "ticket".'
 
 
 def test_infinite_values_are_reported():

@@ -105,7 +105,7 @@ def _notes(
         at for measure in (Method.THEIL, Method.ETA) if measure in planned for at in distinct(planned[measure].right)
     }
     if ids := [quoted(columns.names[at]) for at in sorted(given) if columns.is_unique(at)]:
-        yield f"Unique in every row, so any value given it is 1 and means nothing: {some(ids)}."
+        yield f"Unique in every row, so it determines every other column, which means nothing: {some(ids)}."
     suspects = sorted({at for pairs, value in values for at in pairs[np.isnan(value)].columns()})
     if suspects:
         defined = {at for pairs, value in values for at in pairs[np.abs(value) > 0].columns()}
