@@ -3,11 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
-from tablekin.index.ragged import Array
+from tablekin.index.ragged import Array, runs_of_work
 from tablekin.relations.algebra import Relation
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.context import compare_tables
@@ -71,8 +70,7 @@ def best_partners(similarity: Array, bounds: Array, floor: float = 0) -> Array:
 
     Only pairs above the `floor` count, and a row without a partner gets that.
     """
-    groups = np.flatnonzero(np.diff(bounds[:-1] * len(similarity) // PAIRS_AT_ONCE, prepend=-1, append=-1))
-    parts = (bounds[first : end + 1] for first, end in pairwise(groups))
+    parts = (bounds[run.start : run.stop + 1] for run in runs_of_work(np.diff(bounds) * len(similarity), PAIRS_AT_ONCE))
     return np.hstack([_pair_off(similarity[:, part[0] : part[-1]], part - part[0], floor) for part in parts])
 
 

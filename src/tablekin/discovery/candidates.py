@@ -1,5 +1,6 @@
 """Shortlist a lake's tables for a target, from the inverted lists and the tables' vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,14 @@ def leading(values: Ragged, most: Array | int) -> Ragged:
     """The first items of each row. Of sorted hashes, they are a uniform sample."""
     lengths = np.minimum(values.lengths, most)
     return Ragged(values.items[spans(values.bounds[:-1], lengths)], bounds_of(lengths))
+
+
+def highest(names: Sequence[str], scores: Array, count: int) -> list[int]:
+    """The best `count` that are not negative, in order. Names break ties, so the store's layout never matters."""
+    least = max(np.partition(scores, -count)[-count] if count < len(scores) else 0, 0)
+    rows = np.flatnonzero(scores >= least).tolist()
+    ranked = sorted(zip((-scores[rows]).tolist(), map(names.__getitem__, rows), rows, strict=True))
+    return [row for *_, row in ranked[:count]]
 
 
 def _affordable(spread: Array) -> Array:

@@ -82,11 +82,15 @@ class Holdings:
     def _sources(self) -> Mapping[str, Source]:
         return self.listed or {source.name: source for source in lake_sources(self.place, self.options)}
 
+    def _refuse_skipped(self, name: str) -> None:
+        """For a name that is no table of the lake, but may be that of a file that could not be read."""
+        for entry, *_ in self.snapshot.entries() if self.snapshot.skipped else ():
+            if entry.table == name:
+                raise ReadError(f"Cannot read {name!r}: {entry.reason}.")
+
     def _require_file(self, table: Any) -> None:
         if isinstance(table, str | os.PathLike) and not (places.is_remote(table) or places.local_file(table)):
             name = os.fspath(table)
-            for entry, *_ in self.snapshot.entries():
-                if entry.table == name:
-                    raise ReadError(f"Cannot read {name!r}: {entry.reason}.")
+            self._refuse_skipped(name)
             known = [*sorted(self.snapshot.numbers), *places.neighbours(Path(name))]
             raise NotFoundError.among(f"{name!r} is neither a table of the lake nor a file.", name, known)

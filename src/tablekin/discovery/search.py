@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tablekin.discovery.alignment import PAIRS_AT_ONCE, TRIED_CONTAINMENT, Aligned, align, closest_pair
-from tablekin.discovery.candidates import Rarity, shortlist
+from tablekin.discovery.candidates import Rarity, highest, shortlist
 from tablekin.discovery.copies import mark_copies
 from tablekin.discovery.ranking import score_tables
 from tablekin.discovery.rows import Hit, Match
@@ -44,12 +44,9 @@ class Found:
 
 
 def _best(snapshot: Snapshot, scores: Array, k: int, width: int) -> Array:
-    """The numbers of the tables to score, ascending. Names break ties, so the store's layout never matters."""
+    """The numbers of the tables to score, ascending."""
     count = k + int(np.clip(SPARE_SHARE * snapshot.live.sum(), SPARE_CANDIDATES, MOST_SPARE))
-    threshold = max(np.partition(scores, -count)[-count] if count < len(scores) else 0, 0)
-    tables = np.flatnonzero(scores >= threshold)
-    ranked = sorted(zip((-scores[tables]).tolist(), map(snapshot.names.__getitem__, tables), tables, strict=True))
-    best = np.array([table for *_, table in ranked[:count]], np.intp)
+    best = np.array(highest(snapshot.names, scores, count), np.intp)
     fitting = int((width * np.cumsum(snapshot.widths[best]) <= COLUMN_PAIRS).sum())
     return np.sort(best[: max(fitting, k + SPARE_EXPLAINED)])
 

@@ -13,11 +13,10 @@ from xxhash import xxh3_64_hexdigest
 from tablekin.index import arrayfile
 from tablekin.index.domain_names import domain_name
 from tablekin.index.postings import Postings, telling
-from tablekin.index.profiles import KINDS, SAMPLE_SEPARATOR, Profiles, Rows
+from tablekin.index.profiles import SAMPLE_SEPARATOR, Profiles, Rows
 from tablekin.index.ragged import Array, Ragged, ranks_within
 from tablekin.index.segment import flatten, unflatten
 from tablekin.index.store import Version
-from tablekin.reading.table import Kind
 
 # Raise this when the same profiles would give other domains.
 REVISION = 2
@@ -28,7 +27,6 @@ MEMBERSHIP = 0.5
 SAMPLED_COLUMNS, SAMPLED_VALUES = 50_000, 8_000_000
 # A lake of more tables keeps its domains until this share of them is new, changed or gone.
 SMALL_LAKE, RENEWING_SHARE = 2_000, 0.02
-_TEXT_KINDS = [KINDS.index(Kind.TEXT), KINDS.index(Kind.CODE)]
 _UNREADABLE = OSError, ValueError, TypeError, KeyError, AttributeError
 # Some profiles, of which the tables marked true count.
 Part = tuple[Profiles, Array]
@@ -77,7 +75,7 @@ def _best_fits(values: Ragged, rows: Array, holders: Array, sizes: Array) -> tup
 
 
 def _text_rows(profiles: Profiles, live: Array) -> Array:
-    return np.flatnonzero(np.isin(profiles.columns.kinds, _TEXT_KINDS) & live[profiles.owners])
+    return np.flatnonzero(profiles.columns.is_text & live[profiles.owners])
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,11 @@ class Columns(Rows):
     samples: Ragged
     sample_hashes: Ragged
 
+    @property
+    def is_text(self) -> Array:
+        """Whether each holds text or codes."""
+        return np.isin(self.kinds, [KINDS.index(Kind.TEXT), KINDS.index(Kind.CODE)])
+
 
 @dataclass(frozen=True)
 class Tables(Rows):

@@ -58,6 +58,18 @@ def run_bounds(ordered: Array) -> Positions:
     return np.flatnonzero(is_bound)
 
 
+def sorted_once(parts: Sequence[Array]) -> Array:
+    """The distinct items of all parts, in order. Many times faster than np.unique, which hashes."""
+    items = np.concatenate(parts)
+    items.sort()
+    return np.asarray(items[run_bounds(items)[:-1]])
+
+
+def runs_of_work(costs: Array, most: int) -> list[slice]:
+    """Runs of items that cost about `most` together."""
+    return [slice(*ends) for ends in pairwise(run_bounds(np.cumsum(costs) // most).tolist())]
+
+
 @dataclass(frozen=True, slots=True)
 class Ragged:
     items: Array

@@ -148,6 +148,12 @@ def in_processes(
         ) from error
 
 
+def in_turn(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    for task in tasks:
+        checkpoint()
+        yield function(task)
+
+
 def in_threads(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
     count = min(cores(), MOST_THREADS)
     with ThreadPoolExecutor(count) as threads:
@@ -162,8 +168,6 @@ def run_locally(
     if processes := processes_for(len(tasks)):
         yield from in_processes(function, tasks, processes)
     elif all(isinstance(s.place, Folder) for s in sources) and sum(s.size for s in sources) < FEWEST_BYTES_FOR_THREADS:
-        for task in tasks:
-            checkpoint()
-            yield function(task)
+        yield from in_turn(function, tasks)
     else:
         yield from in_threads(function, tasks)

@@ -1,5 +1,6 @@
 """One version of the index, as questions see it: its tables are numbered straight through its segments."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 from tablekin.index.domains import Domains
 from tablekin.index.postings import Postings
 from tablekin.index.profiles import Profiles
-from tablekin.index.ragged import Array, bounds_of
+from tablekin.index.ragged import Array, bounds_of, sorted_once
 from tablekin.index.segment import Entry
 from tablekin.index.sketches import Sketches
 from tablekin.index.store import Version
@@ -26,6 +27,7 @@ class Snapshot:
         self._postings = [segment.postings for segment in filled if segment.postings]
         self._filled = filled
         self._starts = bounds_of([len(profiles) for profiles in self._profiles])
+        self._first_tables: list[int] = self._starts.tolist()
         self.live: Array = np.concatenate([np.empty(0, bool), *(segment.live_tables for segment in filled)])
 
     @cached_property
@@ -71,13 +73,13 @@ class Snapshot:
             int((segment.live_entries & ~segment.catalog.has_profile).sum()) for segment in self._version.segments
         )
 
-    def _place(self, table: int) -> tuple[int, int]:
+    def place(self, table: int) -> tuple[int, int]:
         """A table's segment, and its row there."""
-        segment = int(self._starts.searchsorted(table, "right")) - 1
-        return segment, table - int(self._starts[segment])
+        segment = bisect_right(self._first_tables, table) - 1
+        return segment, table - self._first_tables[segment]
 
     def one(self, table: int) -> Profiles:
-        segment, row = self._place(table)
+        segment, row = self.place(table)
         return self._profiles[segment].one(row)
 
     def lists(self) -> list[tuple[Profiles, Postings]]:
@@ -86,12 +88,12 @@ class Snapshot:
 
     def sketches(self) -> Iterator[tuple[int, Sketches, Postings]]:
         """Each segment's correlation sketches and their inverted lists, after the number of its first table."""
-        for segment, start in zip(self._filled, self._starts.tolist(), strict=False):
+        for segment, start in zip(self._filled, self._first_tables, strict=False):
             if segment.stored_sketches:
                 yield start, *segment.stored_sketches
 
     def sketches_of(self, table: int) -> Sketches:
-        segment, row = self._place(table)
+        segment, row = self.place(table)
         return self._filled[segment].sketches.between(row, row + 1)
 
     @cached_property
@@ -122,6 +124,5 @@ class Snapshot:
         for profiles, postings, start in zip(self._profiles, self._postings, self._starts, strict=False):
             positions, columns = postings.find(terms)
             pairs.append(positions * len(self.live) + profiles.owners[columns] + start)
-        ordered = np.sort(np.concatenate(pairs))
-        positions, tables = np.divmod(ordered[np.diff(ordered, prepend=-1) != 0], len(self.live))
+        positions, tables = np.divmod(sorted_once(pairs), len(self.live))
         return positions[self.live[tables]], tables[self.live[tables]]

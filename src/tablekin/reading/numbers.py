@@ -2,6 +2,7 @@
 
 import polars as pl
 
+NEGATIVE = r"^[^0-9]*[-−–(]|-$"
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF)"
 _GROUP_MARKS = "' \u00a0\u202f’"
 
@@ -31,7 +32,7 @@ def find_decorated(cells: pl.Series, decimal: str) -> tuple[pl.Series, pl.Series
     digits = found.str.replace_all(rf"{_CURRENCY}|^[-+]|-$|[^0-9eE+\-{decimal}]", "")
     if decimal == ",":
         digits = digits.str.replace(",", ".", literal=True)
-    is_negative = found.str.contains(r"^[^0-9]*[-−–(]|-$")
+    is_negative = found.str.contains(NEGATIVE)
     return rows, digits.cast(pl.Float64, strict=False).abs() * (1 - 2 * is_negative.cast(pl.Int8))
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from tablekin.discovery.holdings import Holdings
 from tablekin.discovery.keeping import Keeper
-from tablekin.errors import NotFoundError, ReadError
+from tablekin.errors import NotFoundError
 from tablekin.index.store import Version
 from tablekin.lake import Lake
 from tablekin.reading.sources import Source
@@ -51,9 +51,7 @@ class _Confined(Holdings):
         for name in numbers if "\\udc" in table else ():
             if plain(name) == table:
                 return numbers[name]
-        for entry, *_ in self.snapshot.entries() if self.snapshot.skipped else ():
-            if entry.table == table:
-                raise ReadError(f"Cannot read {table!r}: {entry.reason}.")
+        self._refuse_skipped(table)
         known = sorted(numbers) if len(numbers) <= MOST_SUGGESTED_FROM else []
         raise NotFoundError.among(f"The lake has no table {table!r}.", table, known)
 

@@ -10,7 +10,7 @@ import polars as pl
 from tablekin.correlation.across.rows import Aggregate
 from tablekin.correlation.pairs import Floats, Whole
 from tablekin.discovery.joins.normal import joined_key, normal_key
-from tablekin.index.ragged import Array
+from tablekin.index.ragged import Array, run_bounds
 from tablekin.index.roles import Key, Roles
 from tablekin.index.sketches import short
 from tablekin.index.sketching import key_hashes
@@ -92,8 +92,8 @@ def _aggregated(places: Whole, numbers: Floats, aggregate: Aggregate) -> tuple[W
     """The distinct places in order, one value of each amount for each, and the rows that each stands for."""
     order = np.argsort(places, kind="stable")
     places, numbers = places[order], numbers[:, order]
-    starts = np.flatnonzero(np.append(True, places[1:] != places[:-1]))[: len(places)]
-    repeats = np.diff(starts, append=len(places))
+    bounds = run_bounds(places)
+    starts, repeats = bounds[:-1], np.diff(bounds)
     if len(starts) == len(places):
         return places, numbers, repeats
     if aggregate is Aggregate.MEDIAN:

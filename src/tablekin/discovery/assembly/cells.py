@@ -1,23 +1,20 @@
 """Columns with the hashes of their cells' normal forms, by which rows are matched and values compared."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from tablekin.discovery.joins.normal import normal_key
+from tablekin.discovery.joins.normal import hash_keys, normal_key
 from tablekin.index.ragged import Array
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _NO_HASHES = np.empty(0, np.uint64)
 
 
 def hashed(values: pl.Series) -> Array:
     """Equal where keys match, and 0 for an empty cell."""
-    normal = normal_key(values)
-    hashes = normal.hash().to_numpy() | np.uint64(1)
-    return np.asarray(hashes * normal.is_not_null().to_numpy() if normal.has_nulls() else hashes)
+    return hash_keys(normal_key(values))
 
 
 class Cells:
@@ -56,15 +53,6 @@ Columns = Mapping[str, Cells]
 
 def height_of(columns: Columns) -> int:
     return next(iter(columns.values())).height
-
-
-def combined(parts: Sequence[Array]) -> Array:
-    """One key for each row. Rows that lack some values may still be the same, so only a wholly empty key is 0."""
-    keys = parts[0].copy()
-    for part in parts[1:]:
-        keys *= _MIXER
-        keys += part
-    return keys
 
 
 def count_distinct(keys: Array) -> int:

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from tablekin.discovery.assembly.cells import combined, count_distinct
+from tablekin.discovery.assembly.cells import count_distinct
 from tablekin.discovery.assembly.links import (
     ALL_ROWS,
     FEW_ROWS,
@@ -18,6 +18,7 @@ from tablekin.discovery.assembly.links import (
     Sides,
 )
 from tablekin.discovery.assembly.roles import Role, is_period
+from tablekin.discovery.joins.normal import combined
 from tablekin.reading.table import Kind
 
 KEY_CANDIDATES, KEY_COLUMNS, TRIED_KEYS = 8, 3, 8

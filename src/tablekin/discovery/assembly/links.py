@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from tablekin.discovery.assembly.cells import Columns, Directory, combined, count_distinct
+from tablekin.discovery.assembly.cells import Columns, Directory, count_distinct
 from tablekin.discovery.assembly.ingredients import Ingredient
 from tablekin.discovery.assembly.pairing import Offer
 from tablekin.discovery.assembly.roles import Role, role_of
+from tablekin.discovery.joins.normal import combined
 from tablekin.index.ragged import Array
 
 # Fewer shared rows than this share of the smaller side may be chance; more than the second must be the same things.

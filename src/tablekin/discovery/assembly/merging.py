@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from tablekin.discovery.assembly.cells import Cells, Columns, Directory, combined, height_of
+from tablekin.discovery.assembly.cells import Cells, Columns, Directory, height_of
 from tablekin.discovery.assembly.plan import Step
+from tablekin.discovery.joins.normal import combined
 from tablekin.index.ragged import Array, ranks_within
 
 _NO_ROWS = np.empty(0, np.intp)

@@ -11,12 +11,13 @@ from tablekin.discovery.assembly.ingredients import Ingredient
 from tablekin.reading import files, quoting
 from tablekin.reading.columnar import scan_parquet
 from tablekin.reading.delimited import parse_grid, read_delimited
+from tablekin.reading.numbers import NEGATIVE
 from tablekin.reading.styles import TRUTH, Spelling
 
 MOST_MARKS, LONGEST_RECORD = 40, 1_000_000
 _TYPES: dict[object, str] = {pl.String: "TEXT", pl.Boolean: "BOOLEAN", pl.Date: "DATE", pl.Float64: "DOUBLE"}
 _TYPES |= {pl.UInt64: "UBIGINT", pl.Int128: "HUGEINT", pl.UInt128: "UHUGEINT"}
-_SPACES, _NEGATIVE = r"[\s\p{Z}\x0b\x85]+", r"^[^0-9]*[-−–(]|-$"
+_SPACES = r"[\s\p{Z}\x0b\x85]+"
 _DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y-%m", "%d %b %Y", "%b %d, %Y", "%d-%b-%Y", "%d-%b-%y"]
 _DAYS += [form.replace("/", mark) for form in ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y") for mark in "/-."]
 _TIMES = (" %H:%M:%S", "T%H:%M:%S", "T%H:%M:%SZ", " %H:%M")
@@ -149,8 +150,8 @@ def _readings(cells: pl.Series, cell: exp.Expr, spelling: Spelling) -> Iterator[
             digits = filled("REGEXP_REPLACE(:cell, :others, '', 'g')", cell=cell, others=f"[^0-9{mark}]")
             number = cast(digits if mark == "." else filled("REPLACE(:cell, ',', '.')", cell=digits), pl.Float64())
             signed = "CASE WHEN REGEXP_MATCHES(:cell, :negative) THEN -1 ELSE 1 END * :number"
-            signs = 1 - 2 * cells.str.contains(_NEGATIVE).cast(pl.Int8)
-            yield size * signs, filled(signed, cell=cell, negative=_NEGATIVE, number=number)
+            signs = 1 - 2 * cells.str.contains(NEGATIVE).cast(pl.Int8)
+            yield size * signs, filled(signed, cell=cell, negative=NEGATIVE, number=number)
         case _:
             for form in (day + time for time in ("", *_TIMES) for day in _DAYS if "%d" in day or not time):
                 if cells.head(1).str.to_datetime(form, strict=False).count():

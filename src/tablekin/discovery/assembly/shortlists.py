@@ -5,7 +5,7 @@ from collections.abc import Container
 import numpy as np
 
 from tablekin.discovery.alignment import best_partners
-from tablekin.discovery.candidates import shortlist
+from tablekin.discovery.candidates import highest, shortlist
 from tablekin.discovery.search import weigh
 from tablekin.discovery.steering import SHORTLISTED, steer_shortlist
 from tablekin.index.ragged import Array
@@ -21,10 +21,8 @@ ALIKE = 0.7
 
 
 def _top(names: list[str], scores: Array, count: int) -> list[int]:
-    """Names break ties, so the store's layout never matters."""
-    least = np.partition(scores, -count)[-count] if count < len(scores) else 0
-    rows = np.flatnonzero((scores >= least) & (scores > 0)).tolist()
-    return sorted(rows, key=lambda row: (-scores[row], names[row]))[:count]
+    """A table that scores nothing is no candidate."""
+    return highest(names, np.where(scores > 0, scores, -1), count)
 
 
 def likely_sources(

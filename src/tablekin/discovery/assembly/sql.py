@@ -90,7 +90,7 @@ class _Writer:
         return self.named(f"source_{number}", query)
 
     def _key(self, on: tuple[str, ...], dtypes: Mapping[str, pl.DataType]) -> exp.Expr:
-        """Equal where `cells.combined` is."""
+        """Equal where `normal.combined` is."""
         parts = [normal_key_sql(self.column(name), dtypes[name]) for name in on]
         if len(parts) == 1:
             return parts[0].as_("_key")

@@ -1,7 +1,6 @@
 """A lake's columns, numbered straight through its segments, and the ways to look them up."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
@@ -17,10 +16,9 @@ from tablekin.discovery.joins.rows import Reference
 from tablekin.discovery.joins.sides import KeyColumn, Side, folder_of, uniqueness
 from tablekin.index import hashing
 from tablekin.index.postings import Postings
-from tablekin.index.profiles import KINDS, Columns, Profiles
+from tablekin.index.profiles import Columns, Profiles
 from tablekin.index.ragged import Array, Ragged, bounds_of
 from tablekin.index.snapshot import Snapshot
-from tablekin.reading.table import Kind
 from tablekin.relations.columns import ProfiledTable
 from tablekin.relations.corrections import Corrections
 
@@ -61,13 +59,12 @@ class Lookup:
         self.bounds = bounds_of(widths)
         self.owners = np.repeat(np.arange(len(widths), dtype=np.int32), widths)
         self._starts = bounds_of([len(profiles.columns.kinds) for profiles, _ in self._segments])
-        self._first_tables: list[int] = bounds_of([len(profiles) for profiles, _ in self._segments]).tolist()
         self.side: Callable[[int], Side] = lru_cache(KEPT_TABLES)(self.new_side)
         self.references: KeptReferences | None = None
 
     def new_side(self, table: int) -> Side:
-        segment = bisect_right(self._first_tables, table) - 1
-        profiles, row, domains = self._segments[segment][0], table - self._first_tables[segment], self.snapshot.domains
+        segment, row = self.snapshot.place(table)
+        profiles, domains = self._segments[segment][0], self.snapshot.domains
         return Side(profiles, row, lambda: ProfiledTable(profiles.one(row), domains), table)
 
     def place(self, column: int) -> tuple[int, int]:
@@ -138,9 +135,8 @@ class Lookup:
         """The letters and small numbers among text, which the stored lists leave out. Few questions need them."""
         parts = []
         for columns in self.segments():
-            is_text = np.isin(columns.kinds, [KINDS.index(Kind.TEXT), KINDS.index(Kind.CODE)])
             values = columns.values
-            parts.append(values.where(np.repeat(is_text, values.lengths) & ~hashing.is_telling(values.items)))
+            parts.append(values.where(np.repeat(columns.is_text, values.lengths) & ~hashing.is_telling(values.items)))
         values = Ragged.join(parts)
         return Postings.of(values.where(self.snapshot.live[self.owners[values.owners]]))
 

@@ -11,7 +11,7 @@ from tablekin.discovery.joins.sides import LEADING_COLUMNS
 from tablekin.discovery.joins.survey import Survey
 from tablekin.index import hashing
 from tablekin.index.postings import Postings
-from tablekin.index.ragged import Array, Ragged, ranks_within, run_bounds, spans
+from tablekin.index.ragged import Array, Ragged, ranks_within, run_bounds, sorted_once, spans
 from tablekin.reading.stopping import checkpoint
 from tablekin.relations.judge import Judge
 
@@ -20,13 +20,6 @@ KEYS_A_TERM, KEYS_A_COLUMN = 24, 8
 COLUMNS_AT_ONCE = 2000
 # The numbers of some columns, and of a key for each.
 Pairs = tuple[Array, Array]
-
-
-def _sorted_once(parts: Sequence[Array]) -> Array:
-    """Many times faster than np.unique, which hashes."""
-    items = np.concatenate(parts)
-    items.sort()
-    return np.asarray(items[run_bounds(items)[:-1]])
 
 
 def _batches(columns: Array) -> list[Array]:
@@ -56,7 +49,7 @@ def _best(survey: Survey, postings: Postings, columns: Array, terms: Ragged) -> 
 def _by_value(survey: Survey, batches: Sequence[Array]) -> Postings:
     """A key is listed under those of its values that some column will look up."""
     # With the greatest of all hashes among them, no search runs off the end.
-    probed = _sorted_once([*(survey.probes(columns).items for columns in batches), ~np.zeros(1, np.uint64)])
+    probed = sorted_once([*(survey.probes(columns).items for columns in batches), ~np.zeros(1, np.uint64)])
     terms, keys = [], []
     for values, owners in survey.key_values():
         checkpoint()
@@ -123,7 +116,7 @@ def _plausible(lookup: Lookup, judge: Judge, distant_share: float) -> Array:
     for columns, keys in chain(_close_by(survey), _anywhere(survey)):
         checkpoint()
         found.append((columns * survey.width + keys)[survey.may_hold(columns, keys, shares[lookup.owners[columns]])])
-    return _sorted_once(found)
+    return sorted_once(found)
 
 
 def nominate(lookup: Lookup, judge: Judge, distant_share: float = 0) -> Iterator[tuple[int, list[int]]]:
@@ -134,5 +127,5 @@ def nominate(lookup: Lookup, judge: Judge, distant_share: float = 0) -> Iterator
     if not len(lookup.owners):
         return
     columns, keys = np.divmod(_plausible(lookup, judge, distant_share), len(lookup.owners))
-    for start, end in pairwise(np.flatnonzero(np.diff(columns, prepend=-1, append=-1))):
+    for start, end in pairwise(run_bounds(columns)):
         yield int(columns[start]), keys[start:end].tolist()

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from tablekin.index.ragged import Array
+
 if TYPE_CHECKING:
     from sqlglot import exp
 
@@ -19,6 +21,7 @@ PART_SEPARATOR = "\x1f"
 _PADDING = " \t\r\n"
 _WHOLE = r"^(-?)0*([0-9]+)(?:\.0+)?$"
 _ZEROS_TO_DROP = r"^-?0[0-9]|\.0+$"
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _MOMENT_ZEROS = r"( 00:00:00)?\.000000$"
 _DECIMAL_ZEROS = r"\.0+$|(\.[0-9]*[1-9])0+$"
 # Beyond these, floats are written with an exponent, which each engine spells in its own way.
@@ -76,6 +79,21 @@ def joined_key(parts: Sequence[pl.Series]) -> pl.Series:
     if len(parts) == 1:
         return parts[0]
     return pl.select(pl.concat_str(list(map(pl.lit, parts)), separator=PART_SEPARATOR).alias(parts[0].name)).to_series()
+
+
+def hash_keys(normal: pl.Series) -> Array:
+    """Of keys in their normal form: equal where they match, and 0 for a missing one. Not stable enough to store."""
+    hashes = normal.hash().to_numpy() | np.uint64(1)
+    return np.asarray(hashes * normal.is_not_null().to_numpy() if normal.has_nulls() else hashes)
+
+
+def combined(parts: Sequence[Array]) -> Array:
+    """One hash for each row, from those of the parts of its key. It is 0 where all of them are missing."""
+    keys = parts[0].copy()
+    for part in parts[1:]:
+        keys *= _MIXER
+        keys += part
+    return keys
 
 
 def _template(dtype: pl.DataType) -> str:

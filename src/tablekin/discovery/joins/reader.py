@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from tablekin.discovery.holdings import Holdings
-from tablekin.discovery.joins.normal import normal_key
+from tablekin.discovery.joins.normal import combined, hash_keys, normal_key
 from tablekin.discovery.joins.sides import KeyColumn, Side
 from tablekin.errors import ReadError
 from tablekin.index.ragged import Array
@@ -19,7 +19,6 @@ from tablekin.reading.styles import MISSING_AMONG_VALUES, Spelling, parse
 from tablekin.reading.table import Kind, RawTable
 
 NO_KEY = 0
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _EITHER_MARK = r",|\.[0-9]{3}"
 _NO_VALUE = frozenset({"", *MISSING_AMONG_VALUES})
 
@@ -35,10 +34,7 @@ class Cells:
     @cached_property
     def keys(self) -> Array:
         """For each row, a 64-bit hash of its normal form."""
-        hashes = self.normal.hash().to_numpy()
-        if self.normal.has_nulls():
-            hashes = hashes * self.normal.is_not_null().to_numpy()
-        return np.asarray(hashes[self.places])
+        return np.asarray(hash_keys(self.normal)[self.places])
 
     def cell(self, row: int) -> str:
         return str(self.written[int(self.places[row])])
@@ -138,10 +134,8 @@ class KeyReader:
 
     def keys(self, columns: Sequence[KeyColumn]) -> Array:
         """A number for each row's key, or NO_KEY if any part of it is missing."""
-        keys, *parts = (cells.keys for cells in self.cells(columns))
-        for part in parts:
-            keys = (keys * _MIXER + part) * ((keys != NO_KEY) & (part != NO_KEY))
-        return keys
+        parts = [cells.keys for cells in self.cells(columns)]
+        return np.asarray(combined(parts) * np.all(parts, axis=0)) if parts[1:] else parts[0]
 
     def tally(self, columns: Sequence[KeyColumn]) -> Tally:
         if (key := tuple(columns)) not in self._tallies:

@@ -11,10 +11,9 @@ from tablekin.index.d4.signatures import (
     find_classes,
     find_signatures,
     incidence,
-    runs_of_work,
 )
 from tablekin.index.postings import Postings
-from tablekin.index.ragged import Array, Ragged
+from tablekin.index.ragged import Array, Ragged, runs_of_work
 from tablekin.index.runner import in_threads
 
 EXPANSION_SUPPORT = 0.25

@@ -1,14 +1,22 @@
 """Equivalence classes of terms, their robust signatures, and the trimming of those for a column."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from tablekin.index.d4 import drops
 from tablekin.index.postings import Postings
-from tablekin.index.ragged import Array, Ragged, bounds_of, ranks_within, run_bounds, sort_with_order, spans
+from tablekin.index.ragged import (
+    Array,
+    Ragged,
+    bounds_of,
+    ranks_within,
+    run_bounds,
+    runs_of_work,
+    sort_with_order,
+    spans,
+)
 from tablekin.index.runner import in_threads
 
 # The work is quadratic in a column's classes and in a signature's length, so both are capped.
@@ -89,12 +97,6 @@ def _robust_blocks(owners: Array, members: Array, scores: Array, weights: Array)
     lengths = np.diff(starts, append=len(owners)) * kept
     lengths = np.clip(SIGNATURE_LENGTH - drops.earlier_in_list(block_owners, lengths), 0, lengths)
     return block_owners[lengths > 0], lengths[lengths > 0], members[spans(starts, lengths)]
-
-
-def runs_of_work(costs: Array, most: int) -> list[slice]:
-    """Runs of items that cost about `most` together."""
-    starts = np.flatnonzero(np.diff(np.cumsum(costs) // most, prepend=-1)).tolist()
-    return [slice(*ends) for ends in pairwise([*starts, len(costs)])]
 
 
 def find_signatures(classes: Classes) -> Signatures:
